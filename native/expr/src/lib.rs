@@ -1,0 +1,1 @@
+//! Casts, predicates and transforms by Paimon Java's rules.

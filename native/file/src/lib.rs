@@ -1,0 +1,1 @@
+//! One stored file, in the schema asked for.

@@ -1,0 +1,1 @@
+//! Deletion vectors and file indexes.

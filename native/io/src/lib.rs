@@ -1,0 +1,1 @@
+//! The FileIO registry and ranged reads.

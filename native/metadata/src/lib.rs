@@ -1,0 +1,1 @@
+//! The system tables that describe a table.

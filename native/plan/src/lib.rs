@@ -1,0 +1,1 @@
+//! Snapshots and manifests to splits and metadata tables.

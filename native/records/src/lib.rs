@@ -1,0 +1,1 @@
+//! Decoders of the formats that store a record at a time.

@@ -1,0 +1,71 @@
+//! Counters that explain a scan.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::Instant;
+
+use crate::Resources;
+
+macro_rules! counters {
+    ($($(#[$doc:meta])* $counter:ident = $name:literal,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Counter { $($(#[$doc])* $counter,)* }
+        const NAMES: &[&str] = &[$($name,)*];
+    };
+}
+
+counters! {
+    /// Rows returned to the host.
+    Rows = "rows",
+    Batches = "batches",
+    /// Splits read to their end.
+    Splits = "splits",
+    FilesOpened = "filesOpened",
+    FilesPruned = "filesPruned",
+    /// Parquet row groups and ORC stripes that a filter ruled out.
+    RowGroupsPruned = "rowGroupsPruned",
+    /// Pages that were never decompressed.
+    PagesSkipped = "pagesSkipped",
+    BytesRead = "bytesRead",
+    Requests = "requests",
+    /// Time inside the host's calls for a batch.
+    ScanNanos = "scanNanos",
+    /// The part of that time spent waiting for bytes.
+    WaitNanos = "waitNanos",
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Counters([AtomicU64; NAMES.len()]);
+
+/// Adds the time until its drop to a counter.
+#[must_use]
+pub struct Timer<'a> {
+    resources: &'a Resources,
+    counter: Counter,
+    start: Instant,
+}
+
+impl Drop for Timer<'_> {
+    fn drop(&mut self) {
+        self.resources.add(self.counter, u64::try_from(self.start.elapsed().as_nanos()).unwrap_or(u64::MAX));
+    }
+}
+
+impl Resources {
+    pub fn add(&self, counter: Counter, amount: u64) {
+        self.0.counters.0[counter as usize].fetch_add(amount, Relaxed);
+    }
+
+    pub fn count(&self, counter: Counter) -> u64 {
+        self.0.counters.0[counter as usize].load(Relaxed)
+    }
+
+    pub fn time(&self, counter: Counter) -> Timer<'_> {
+        Timer { resources: self, counter, start: Instant::now() }
+    }
+
+    /// Every metric, under the name that hosts see.
+    pub fn metrics(&self) -> Vec<(&'static str, u64)> {
+        let counters = NAMES.iter().zip(&self.0.counters.0).map(|(name, value)| (*name, value.load(Relaxed)));
+        counters.chain([("peakMemoryBytes", self.memory_peak() as u64)]).collect()
+    }
+}

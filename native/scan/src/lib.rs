@@ -1,0 +1,1 @@
+//! Splits to a stream of Arrow batches.

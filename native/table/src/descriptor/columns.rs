@@ -1,0 +1,67 @@
+//! The columns that a host asks for.
+
+use paimon_scan_error::{Context, Error, Result};
+use serde_json::Value as Json;
+
+use super::Object;
+use crate::types::find_field;
+use crate::{DataType, Field, TypeKind};
+
+#[derive(Clone, Debug)]
+pub struct Columns {
+    /// `None` means all.
+    selectors: Option<Vec<Json>>,
+    /// Also holds for the names in filters.
+    pub case_sensitive: bool,
+}
+
+impl Columns {
+    pub(super) fn from_object(object: &mut Object) -> Result<Columns> {
+        let selectors = object.array("columns")?.map(<[Json]>::to_vec);
+        Ok(Columns { selectors, case_sensitive: object.flag("caseSensitive")?.unwrap_or(true) })
+    }
+
+    /// The fields asked for, in the host's order and pruned at every depth. `hidden` ones are given only on request.
+    pub fn resolve(&self, visible: &[Field], hidden: &[Field]) -> Result<Vec<Field>> {
+        match &self.selectors {
+            Some(selectors) => self.select(selectors, &[visible, hidden].concat()).within(|| "\"columns\""),
+            None => Ok(visible.to_vec()),
+        }
+    }
+
+    /// The field that a name or a field id stands for.
+    pub(super) fn find<'a>(&self, key: &Json, fields: &'a [Field]) -> Result<&'a Field> {
+        match (key.as_str(), key.as_i64()) {
+            (Some(name), _) => find_field(fields, name, self.case_sensitive),
+            (_, Some(id)) => {
+                let found = fields.iter().find(|field| i64::from(field.id) == id);
+                found.ok_or_else(|| Error::invalid(format!("there is no column with the field id {id}")))
+            }
+            _ => Err(Error::invalid("a column must be given by its name or its field id")),
+        }
+    }
+
+    fn select(&self, selectors: &[Json], fields: &[Field]) -> Result<Vec<Field>> {
+        let select = |selector: &Json| {
+            if !selector.is_object() {
+                return self.find(selector, fields).cloned();
+            }
+            let mut object = Object::new(selector)?;
+            let field = self.find(object.required("column", |object, key| Ok(object.json(key)))?, fields)?;
+            let parts = object.required("fields", Object::array)?;
+            object.finish()?;
+            Ok(field.with_type(self.prune(&field.data_type, parts).within(|| format!("column {:?}", field.name))?))
+        };
+        selectors.iter().map(select).collect()
+    }
+
+    fn prune(&self, data_type: &DataType, selectors: &[Json]) -> Result<DataType> {
+        let kind = match &data_type.kind {
+            TypeKind::Row(fields) => TypeKind::Row(self.select(selectors, fields)?),
+            TypeKind::Array(element) => TypeKind::Array(Box::new(self.prune(element, selectors)?)),
+            TypeKind::Map(key, value) => TypeKind::Map(key.clone(), Box::new(self.prune(value, selectors)?)),
+            other => return Err(Error::invalid(format!("{other} has no fields"))),
+        };
+        Ok(DataType { kind, nullable: data_type.nullable })
+    }
+}

@@ -1,0 +1,33 @@
+//! What a Paimon table is, with no I/O: types, schemas, options, binary rows, splits, predicates and the descriptor.
+//!
+//! Start at [`Descriptor`] and [`Split`], the two things a host sends. [`Source`] is how rows pass between crates, in
+//! the Arrow layout that [`DataType::layout`] gives.
+
+mod binary_row;
+pub mod descriptor;
+pub mod literal;
+mod options;
+pub mod paths;
+pub mod predicate;
+mod ranges;
+mod release;
+mod schema;
+mod source;
+pub mod split;
+pub mod types;
+mod value;
+pub mod wire;
+mod zone;
+
+pub use binary_row::BinaryRow;
+pub use descriptor::Descriptor;
+pub use options::Options;
+pub use predicate::Predicate;
+pub use ranges::RowRanges;
+pub use release::Release;
+pub use schema::{BranchId, Schema, special};
+pub use source::{Batches, Source, WindowCaps};
+pub use split::Split;
+pub use types::{DataType, Field, TypeKind};
+pub use value::Value;
+pub use zone::Zone;
