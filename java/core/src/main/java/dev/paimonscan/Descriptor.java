@@ -1,0 +1,91 @@
+package dev.paimonscan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.paimonscan.internal.Handle;
+import dev.paimonscan.internal.Native;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A parsed descriptor: a table, and what to read of it. It is thread-safe, and meant to be parsed
+ * once and opened many times. One that is never closed is freed some time after it is collected.
+ */
+public final class Descriptor implements AutoCloseable {
+  private final Handle handle;
+
+  private Descriptor(Handle handle) {
+    this.handle = handle;
+  }
+
+  /**
+   * Parses a descriptor's JSON. The first call loads the native library.
+   *
+   * @throws ScanException.Invalid if the JSON is malformed
+   * @throws ScanException.Unsupported if the table or the query cannot be read exactly
+   * @throws ScanException.Unavailable if the native library cannot be loaded
+   */
+  public static Descriptor parse(String json) {
+    byte[] utf8 = json.getBytes(UTF_8);
+    return new Descriptor(Handle.create(() -> Native.parse(utf8)));
+  }
+
+  /** Fills the {@code ArrowSchema} at this address with a struct type. The caller releases it. */
+  public void exportSchema(long schemaAddress) {
+    handle.run(id -> Native.exportSchema(id, schemaAddress));
+  }
+
+  /**
+   * The capability check: why this split cannot be read, or empty if it can. It reads no rows.
+   *
+   * @throws ScanException.Invalid if the split is malformed
+   */
+  public Optional<String> whyUnreadable(byte[] split, Map<String, String> storageOptions) {
+    byte[][] storage = flatten(storageOptions);
+    try {
+      handle.run(id -> Native.check(id, split, storage));
+      return Optional.empty();
+    } catch (ScanException.Unsupported refusal) {
+      return Optional.of(refusal.getMessage());
+    }
+  }
+
+  /** Opens a scan with the default options. */
+  public Scan open(List<byte[]> splits, Map<String, String> storageOptions) {
+    return open(splits, storageOptions, ScanOptions.defaults());
+  }
+
+  /**
+   * Opens a scan that reads the splits in order, as one stream. It may outlive this descriptor.
+   *
+   * @throws ScanException.Unsupported if any of the splits cannot be read exactly
+   */
+  public Scan open(List<byte[]> splits, Map<String, String> storageOptions, ScanOptions options) {
+    byte[][] splitBytes = splits.toArray(new byte[0][]);
+    byte[][] storage = flatten(storageOptions);
+    byte[] json = options.toJson().getBytes(UTF_8);
+    return new Scan(
+        Handle.create(() -> handle.call(id -> Native.open(id, splitBytes, storage, json))));
+  }
+
+  /** Frees the descriptor. Open scans go on. Closing again does nothing. */
+  @Override
+  public void close() {
+    handle.close();
+  }
+
+  /** Keys and values in turn. Hadoop's configurations hold null for an option that is not set. */
+  private static byte[][] flatten(Map<String, String> options) {
+    List<byte[]> texts = new ArrayList<>();
+    options.forEach(
+        (key, value) -> {
+          if (value != null) {
+            texts.add(key.getBytes(UTF_8));
+            texts.add(value.getBytes(UTF_8));
+          }
+        });
+    return texts.toArray(new byte[0][]);
+  }
+}

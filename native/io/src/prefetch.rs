@@ -1,0 +1,94 @@
+//! Parts of a remote file that are fetched before they are needed.
+
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use bytes::Bytes;
+use paimon_scan_error::Result;
+use paimon_scan_resources::Resources;
+
+use crate::buffer::in_memory;
+use crate::pool::Request;
+
+/// Fetching a gap this wide takes less time than one more request.
+const MAX_GAP: u64 = 128 << 10;
+
+/// A range of a file that is on its way or has arrived.
+pub(crate) struct Piece {
+    pub(crate) range: Range<u64>,
+    state: Mutex<State>,
+}
+
+enum State {
+    Coming(Request<Bytes>),
+    Arrived(Result<Bytes>),
+}
+
+impl Piece {
+    pub(crate) fn new(range: Range<u64>, request: Request<Bytes>) -> Arc<Self> {
+        Arc::new(Self { range, state: Mutex::new(State::Coming(request)) })
+    }
+
+    /// Waits for the piece and returns `part` of the file, which lies within it.
+    pub(crate) fn slice(&self, part: Range<u64>, resources: &Resources) -> Result<Bytes> {
+        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
+        let bytes = match &*state {
+            State::Coming(request) => request.wait(resources),
+            State::Arrived(bytes) => bytes.clone(),
+        };
+        *state = State::Arrived(bytes.clone());
+        Ok(bytes?.slice(in_memory(part.start - self.range.start)..in_memory(part.end - self.range.start)))
+    }
+}
+
+/// The pieces that hints asked for and no reader has claimed yet.
+#[derive(Default)]
+pub(crate) struct Hinted {
+    /// Each piece, with how many of its hinted bytes are still unclaimed.
+    pieces: Vec<(Arc<Piece>, u64)>,
+    last_hint_start: u64,
+}
+
+impl Hinted {
+    /// Starts a new hint. Files are read forwards, with one hint in use and one ahead, so what lies before both was
+    /// skipped and is let go.
+    pub(crate) fn advance(&mut self, start: u64) {
+        let passed = start.min(std::mem::replace(&mut self.last_hint_start, start));
+        self.pieces.retain(|(piece, _)| piece.range.end > passed);
+    }
+
+    pub(crate) fn add(&mut self, piece: Arc<Piece>, wanted_bytes: u64) {
+        self.pieces.push((piece, wanted_bytes));
+    }
+
+    pub(crate) fn covers(&self, range: &Range<u64>) -> bool {
+        self.pieces.iter().any(|(piece, _)| piece.range.start <= range.start && range.end <= piece.range.end)
+    }
+
+    /// The piece that holds the start of `range`. It is forgotten here once all its hinted bytes have been claimed.
+    pub(crate) fn claim(&mut self, range: &Range<u64>) -> Option<Arc<Piece>> {
+        let holders = self.pieces.iter().enumerate().filter(|(_, (piece, _))| piece.range.contains(&range.start));
+        let (index, _) = holders.max_by_key(|(_, (piece, _))| piece.range.end)?;
+        let (piece, unclaimed) = &mut self.pieces[index];
+        *unclaimed = unclaimed.saturating_sub(range.end.min(piece.range.end) - range.start);
+        Some(if *unclaimed == 0 { self.pieces.remove(index).0 } else { piece.clone() })
+    }
+}
+
+/// Plans the requests for `ranges`: each one's range, at most `window` long, and how many of its bytes are wanted.
+/// Of a longer range only the head is fetched; its reader fetches the rest as it goes.
+pub(crate) fn coalesce(mut ranges: Vec<Range<u64>>, window: u64) -> Vec<(Range<u64>, u64)> {
+    ranges.sort_by_key(|range| range.start);
+    let mut requests: Vec<(Range<u64>, u64)> = Vec::new();
+    for Range { start, end } in ranges {
+        let end = end.min(start.saturating_add(window));
+        match requests.last_mut() {
+            Some((last, wanted)) if start.saturating_sub(last.end) <= MAX_GAP && end - last.start <= window => {
+                *wanted += end.saturating_sub(start.max(last.end));
+                last.end = last.end.max(end);
+            }
+            _ => requests.push((start..end, end - start)),
+        }
+    }
+    requests
+}
