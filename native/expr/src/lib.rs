@@ -1,1 +1,30 @@
-//! Casts, predicates and transforms by Paimon Java's rules.
+//! Everything that computes on values by Paimon Java's rules, with no I/O.
+//!
+//! [`Conversion`] casts columns across schema changes, [`Evaluator`] filters windows of rows, [`may_match`] and
+//! [`file_may_match`] prune by statistics, [`AccessRules`] applies a catalog's row filters and column masks, and
+//! [`text`] prints values.
+
+mod access;
+mod bounds;
+mod calendar;
+mod cast;
+mod filter;
+mod partition;
+mod stored;
+pub mod text;
+
+pub use access::AccessRules;
+pub use bounds::{Bounds, may_match};
+pub use cast::{Conversion, needed_type};
+pub use filter::Evaluator;
+pub use filter::row::matches_row;
+use paimon_scan_table::{Release, Zone};
+pub use partition::partition_path;
+pub use stored::{file_may_match, for_stored};
+
+/// What the host's JVM would bring to a read.
+#[derive(Clone, Debug, Default)]
+pub struct Rules {
+    pub zone: Zone,
+    pub release: Release,
+}

@@ -1,0 +1,83 @@
+//! Calendar arithmetic on epoch nanoseconds, for every year that Paimon can store.
+
+use paimon_scan_error::{Error, Result};
+use paimon_scan_table::literal::days_from_civil;
+use paimon_scan_table::types::layout::nanos_per_unit;
+use paimon_scan_table::{Value, Zone};
+
+pub const NANOS_PER_MILLI: i128 = 1_000_000;
+pub const NANOS_PER_SECOND: i128 = 1_000_000_000;
+pub const MILLIS_PER_DAY: i64 = 86_400_000;
+pub const NANOS_PER_DAY: i128 = 86_400 * NANOS_PER_SECOND;
+
+/// A day of the proleptic Gregorian calendar.
+pub struct Civil {
+    pub year: i64,
+    pub month: i64,
+    pub day: i64,
+}
+
+impl Civil {
+    pub fn of(days: i64) -> Self {
+        let guess = 1971 + (i128::from(days) * 400).div_euclid(146_097) as i64;
+        let year = (guess - 2..=guess).rfind(|year| days_from_civil(*year, 1, 1) <= days).unwrap_or(guess);
+        let month = (1..=12).rfind(|month| days_from_civil(year, *month, 1) <= days).unwrap_or(1);
+        Self { year, month, day: days - days_from_civil(year, month, 1) + 1 }
+    }
+}
+
+pub fn days_in_month(year: i64, month: i64) -> i64 {
+    days_from_civil(year + month / 12, month % 12 + 1, 1) - days_from_civil(year, month, 1)
+}
+
+/// The day, the second of the day and the nanosecond of the second.
+pub fn split(nanos: i128) -> (i64, i64, i64) {
+    let seconds = seconds(nanos);
+    (seconds.div_euclid(86_400), seconds.rem_euclid(86_400), nanos.rem_euclid(NANOS_PER_SECOND) as i64)
+}
+
+pub fn seconds(nanos: i128) -> i64 {
+    nanos.div_euclid(NANOS_PER_SECOND) as i64
+}
+
+pub fn nanos_of(timestamp: &Value, precision: u8) -> Result<i128> {
+    let nanos = timestamp.as_wide().and_then(|count| count.checked_mul(nanos_per_unit(precision).into()));
+    nanos.ok_or_else(|| Error::internal("a timestamp is not a number"))
+}
+
+/// A timestamp of this precision, floored to its unit.
+pub fn timestamp(nanos: i128, precision: u8) -> Result<Value> {
+    match nanos_per_unit(precision) {
+        1 => Ok(Value::Wide(nanos)),
+        unit => i64::try_from(nanos.div_euclid(unit.into()))
+            .map(Value::Int)
+            .map_err(|_| Error::data(format!("a timestamp is out of the range of precision {precision}"))),
+    }
+}
+
+/// Floors to `precision` digits of a second.
+pub fn floor(nanos: i128, precision: u8) -> i128 {
+    nanos - nanos.rem_euclid(10i128.pow(9u8.saturating_sub(precision).into()))
+}
+
+pub fn wall_clock(instant: i128, zone: &Zone) -> i128 {
+    instant + i128::from(zone.offset_at(seconds(instant))) * NANOS_PER_SECOND
+}
+
+pub fn instant(wall_clock: i128, zone: &Zone) -> i128 {
+    wall_clock - i128::from(zone.offset_of_wall_clock(seconds(wall_clock))) * NANOS_PER_SECOND
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_day_has_a_date_that_leads_back_to_it() {
+        for days in (-800_000..3_000_000).step_by(97).chain([i32::MIN.into(), i32::MAX.into()]) {
+            let Civil { year, month, day } = Civil::of(days);
+            assert!((1..=days_in_month(year, month)).contains(&day), "{days}");
+            assert_eq!(days_from_civil(year, month, day), days);
+        }
+    }
+}
