@@ -1,1 +1,34 @@
-//! Decoders of the formats that store a record at a time.
+//! Decoders of the formats that store a record at a time: Avro, CSV, JSON, `row` and `.blob`.
+//!
+//! Each `open_` function is an [`Open`](paimon_scan_decode::Open). None looks at the request's filter.
+//!
+//! # Blobs under data evolution
+//!
+//! - A row of a blob file may defer to an older file. [`deferred_blob_rows`] lists those positions, and the decoders
+//!   give NULL for them. Pass the positions that a file wins as the request's `rows`: no others are fetched.
+//! - [`open_blob`] gives the bytes. [`open_blob_descriptors`] is for `blob-as-descriptor`. Neither reads that option.
+//! - A BLOB column inside an ordinary file holds descriptors. [`resolve_blob_descriptors`] turns them into bytes.
+
+mod avro;
+mod blob;
+mod buffer;
+mod chunks;
+mod cursor;
+mod row;
+mod rows;
+#[cfg(test)]
+mod testing;
+
+pub use avro::open_avro;
+pub use blob::{deferred_blob_rows, open_blob, open_blob_descriptors, resolve_blob_descriptors};
+use paimon_scan_decode::{Decoder, Request};
+use paimon_scan_error::{Error, Result};
+pub use row::open_row;
+
+pub fn open_csv(_: Request) -> Result<Box<dyn Decoder>> {
+    Err(Error::unsupported("CSV files are not read"))
+}
+
+pub fn open_json(_: Request) -> Result<Box<dyn Decoder>> {
+    Err(Error::unsupported("JSON files are not read"))
+}

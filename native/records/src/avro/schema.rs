@@ -1,0 +1,225 @@
+//! A file's schema, reduced to what says how its bytes are laid out.
+//!
+//! arrow-avro is given this plain form: strings as bytes, maps as arrays of records, no logical types, and names by
+//! position. The bytes of the records are the same, and nothing is validated, labelled or narrowed on the way.
+
+use std::collections::HashMap;
+
+use paimon_scan_error::{Error, Result};
+use paimon_scan_table::{DataType, TypeKind};
+use serde_json::{Value as Json, json};
+
+/// Limits on a schema once its named types are written out in full.
+const MOST_NODES: usize = 1 << 18;
+const DEEPEST: usize = 64;
+
+#[derive(Clone, Debug)]
+pub struct Node {
+    pub shape: Shape,
+    /// Which branch is NULL, if the type is a union of NULL and the shape.
+    null_branch: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Shape {
+    Scalar(&'static str, Logical),
+    Fixed(u64, Logical),
+    Array(Box<Node>),
+    Record(Vec<Member>),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Logical {
+    None,
+    Decimal {
+        precision: u8,
+        scale: u8,
+    },
+    Timestamp {
+        nanos_per_unit: i64,
+    },
+    /// One that Paimon does not read, such as `time-micros`.
+    Other,
+}
+
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub name: String,
+    pub node: Node,
+    pub wanted: bool,
+}
+
+/// Which members of records to write out.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Members {
+    All,
+    Wanted,
+}
+
+impl Node {
+    pub fn parse(text: &[u8]) -> Result<Node> {
+        let json =
+            serde_json::from_slice(text).map_err(|e| Error::corrupt(format!("the Avro schema is malformed: {e}")))?;
+        Parser::default().node(&json, "", 0)
+    }
+
+    pub fn record(members: impl IntoIterator<Item = (String, Node)>) -> Node {
+        let members = members.into_iter().map(|(name, node)| Member { name, node, wanted: false });
+        Node { shape: Shape::Record(members.collect()), null_branch: None }
+    }
+
+    /// Marks the members that a value of this type needs.
+    pub fn want(&mut self, data_type: &DataType) {
+        match (&mut self.shape, &data_type.kind) {
+            (Shape::Record(members), TypeKind::Row(fields)) => {
+                fields.iter().for_each(|field| want_member(members, &field.name, &field.data_type));
+                // A record with no members has no length in Arrow.
+                if !members.iter().any(|member| member.wanted) {
+                    self.want_first_leaf();
+                }
+            }
+            (Shape::Array(item), _) => match (&mut item.shape, data_type.entry_types(), data_type.element_type()) {
+                (Shape::Record(members), Some((key, value)), _) => {
+                    want_member(members, "key", key);
+                    want_member(members, "value", value);
+                }
+                (_, _, Some(element)) => item.want(element),
+                _ => item.want_first_leaf(),
+            },
+            _ => self.want_first_leaf(),
+        }
+    }
+
+    fn want_first_leaf(&mut self) {
+        match &mut self.shape {
+            Shape::Array(item) => item.want_first_leaf(),
+            Shape::Record(members) => members.iter_mut().take(1).for_each(|member| {
+                member.wanted = true;
+                member.node.want_first_leaf();
+            }),
+            _ => {}
+        }
+    }
+
+    /// The wanted scalars, however deep.
+    pub fn wanted_leaves(&self) -> usize {
+        match &self.shape {
+            Shape::Array(item) => item.wanted_leaves(),
+            Shape::Record(members) => members.iter().filter(|m| m.wanted).map(|m| m.node.wanted_leaves()).sum(),
+            _ => 1,
+        }
+    }
+
+    /// `name` is unique to this place in the schema.
+    pub fn to_json(&self, name: &str, which: Members) -> Json {
+        let shape = match &self.shape {
+            Shape::Scalar(scalar, _) => json!(scalar),
+            Shape::Fixed(size, _) => json!({"type": "fixed", "name": name, "size": size}),
+            Shape::Array(item) => json!({"type": "array", "items": item.to_json(name, which)}),
+            Shape::Record(members) => {
+                let kept = members.iter().enumerate().filter(|(_, member)| member.wanted || which == Members::All);
+                let fields: Vec<Json> = kept
+                    .map(|(i, m)| json!({"name": format!("f{i}"), "type": m.node.to_json(&format!("{name}_{i}"), which)}))
+                    .collect();
+                json!({"type": "record", "name": name, "fields": fields})
+            }
+        };
+        match self.null_branch {
+            None => shape,
+            Some(0) => json!(["null", shape]),
+            Some(_) => json!([shape, "null"]),
+        }
+    }
+}
+
+fn want_member(members: &mut [Member], name: &str, data_type: &DataType) {
+    if let Some(member) = members.iter_mut().find(|member| member.name == name) {
+        member.wanted = true;
+        member.node.want(data_type);
+    }
+}
+
+#[derive(Default)]
+struct Parser<'a> {
+    /// Each named type's definition, and the namespace around it, by full name.
+    named: HashMap<String, (&'a Json, String)>,
+    nodes: usize,
+}
+
+impl<'a> Parser<'a> {
+    fn node(&mut self, json: &'a Json, namespace: &str, depth: usize) -> Result<Node> {
+        self.nodes += 1;
+        if self.nodes > MOST_NODES || depth > DEEPEST {
+            return Err(Error::unsupported("the Avro schema is recursive, too deep or too large"));
+        }
+        let unread = || Error::unsupported(format!("the Avro type {json} is not read"));
+        if let Some(branches) = json.as_array() {
+            let null_branch = branches.iter().position(|branch| branch == "null").filter(|_| branches.len() == 2);
+            let node = self.node(&branches[1 - null_branch.ok_or_else(unread)?], namespace, depth + 1)?;
+            return if node.null_branch.is_none() { Ok(Node { null_branch, ..node }) } else { Err(unread()) };
+        }
+        let kind = json.as_str().or(json["type"].as_str()).ok_or_else(unread)?;
+        let shape = match kind {
+            "boolean" => Shape::Scalar("boolean", Logical::None),
+            "int" => Shape::Scalar("int", Logical::None),
+            "long" => Shape::Scalar("long", logical(json)),
+            "float" => Shape::Scalar("float", Logical::None),
+            "double" => Shape::Scalar("double", Logical::None),
+            "string" | "bytes" => Shape::Scalar("bytes", logical(json)),
+            "fixed" => {
+                self.define(json, namespace);
+                Shape::Fixed(
+                    json["size"].as_u64().filter(|size| (1..=1024).contains(size)).ok_or_else(unread)?,
+                    logical(json),
+                )
+            }
+            "array" => Shape::Array(Box::new(self.node(&json["items"], namespace, depth + 1)?)),
+            "map" => {
+                let key = Node { shape: Shape::Scalar("bytes", Logical::None), null_branch: None };
+                let value = self.node(&json["values"], namespace, depth + 1)?;
+                Shape::Array(Box::new(Node::record([("key".to_owned(), key), ("value".to_owned(), value)])))
+            }
+            "record" => {
+                let namespace = self.define(json, namespace);
+                // Without empty records every value takes a byte, so no count can exceed the bytes that are left.
+                let fields = json["fields"].as_array().filter(|fields| !fields.is_empty()).ok_or_else(unread)?;
+                let members = fields.iter().map(|field| {
+                    let name = field["name"].as_str().ok_or_else(unread)?;
+                    Ok((name.to_owned(), self.node(&field["type"], &namespace, depth + 1)?))
+                });
+                Node::record(members.collect::<Result<Vec<_>>>()?).shape
+            }
+            name => {
+                let found = self.named.get(&full_name(name, namespace)).or(self.named.get(name));
+                let (definition, namespace) = found.cloned().ok_or_else(unread)?;
+                return self.node(definition, &namespace, depth + 1);
+            }
+        };
+        Ok(Node { shape, null_branch: None })
+    }
+
+    /// Returns the namespace inside the definition.
+    fn define(&mut self, json: &'a Json, around: &str) -> String {
+        let name = full_name(json["name"].as_str().unwrap_or_default(), json["namespace"].as_str().unwrap_or(around));
+        let inside = name.rsplit_once('.').map_or("", |(namespace, _)| namespace).to_owned();
+        self.named.insert(name, (json, around.to_owned()));
+        inside
+    }
+}
+
+fn full_name(name: &str, namespace: &str) -> String {
+    if name.contains('.') || namespace.is_empty() { name.to_owned() } else { format!("{namespace}.{name}") }
+}
+
+fn logical(json: &Json) -> Logical {
+    let small = |key: &str| u8::try_from(json[key].as_u64().unwrap_or(0)).ok();
+    let Some(name) = json["logicalType"].as_str() else { return Logical::None };
+    // Paimon uses the names with and without `local-` the other way round from Avro, and shifts neither.
+    match (name.trim_start_matches("local-"), small("precision"), small("scale")) {
+        ("decimal", Some(precision), Some(scale)) => Logical::Decimal { precision, scale },
+        ("timestamp-millis", ..) => Logical::Timestamp { nanos_per_unit: 1_000_000 },
+        ("timestamp-micros", ..) => Logical::Timestamp { nanos_per_unit: 1_000 },
+        ("timestamp-nanos", ..) => Logical::Timestamp { nanos_per_unit: 1 },
+        _ => Logical::Other,
+    }
+}
