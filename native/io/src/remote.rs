@@ -35,7 +35,9 @@ impl Object {
             let options = GetOptions { range: Some(range.into()), ..GetOptions::default() };
             let response = match object.store.get_opts(&object.key, options).await.map_err(translate) {
                 Ok(response) => response,
-                Err(error) if error.to_string().contains("416 ") => return Err(object.explain(error, size).await),
+                Err(error) if error.to_string().contains("status code: 416") => {
+                    return Err(object.explain(error, size).await);
+                }
                 Err(error) => return Err(error),
             };
             check_size(response.meta.size, size)?;

@@ -208,3 +208,74 @@ fn connect(settings: &Settings) -> Result<Arc<dyn ObjectStore>> {
     tracing::debug!("new S3 client for {}", settings.0.get("endpoint").map_or("", String::as_str));
     Ok(Arc::new(builder.build().map_err(|error| Error::new(Kind::Io, error))?))
 }
+
+/// These only work out settings; they make no client.
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const KEYS: &str = "s3.access-key=id s3.secret-key=hush";
+
+    fn settings(bucket: &str, options: &str) -> Result<BTreeMap<&'static str, String>> {
+        let pairs = options.split(' ').filter_map(|pair| pair.split_once('='));
+        Ok(configure(bucket, &pairs.map(|(key, value)| (key.to_owned(), value.to_owned())).collect())?.0)
+    }
+
+    #[test]
+    fn every_spelling_gives_the_same_settings() {
+        let spellings = [
+            "s3.access-key=i s3.secret-key=s s3.session-token=t s3.endpoint=h.test s3.region=r s3.path-style-access=true",
+            "fs.s3a.access.key=i fs.s3a.secret.key=s fs.s3a.session.token=t fs.s3a.endpoint=https://h.test/ \
+             fs.s3a.endpoint.region=r hadoop.fs.s3a.path.style.access=TRUE fs.s3a.assumed.role.arn=",
+            "AWS_ACCESS_KEY_ID=i AWS_SECRET_ACCESS_KEY=s AWS_SESSION_TOKEN=t AWS_ENDPOINT_URL=h.test AWS_REGION=r \
+             use_path_style=true",
+            "aws.s3.access_key=i aws.s3.secret_key=s aws.s3.session_token=t aws.s3.endpoint=h.test aws.s3.region=r \
+             aws.s3.enable_path_style_access=true",
+            "s3.access-key=no fs.s3a.bucket.b-1.access.key=i fs.s3a.bucket.b.1.access.key=no s3.secret-key=s \
+             AWS_SECRET_KEY=no s3a.session.token=t s3.endpoint=h.test s3.region=r s3.path.style.access=true",
+        ];
+        for options in spellings {
+            let found = settings("b-1", options).unwrap();
+            let found = ["access_key_id", "secret_access_key", "token", "region", "endpoint"].map(|name| &*found[name]);
+            assert_eq!(found, ["i", "s", "t", "r", "https://h.test/b-1"], "{options}");
+        }
+    }
+
+    #[test]
+    fn the_endpoint_and_region_follow_from_each_other() {
+        for (bucket, options, endpoint, region) in [
+            ("b", "", "https://b.s3.us-east-1.amazonaws.com", "us-east-1"),
+            ("b.c", "s3.region=cn-north-1", "https://s3.cn-north-1.amazonaws.com.cn/b.c", "cn-north-1"),
+            ("b", "s3.endpoint=s3-eu-west-1.amazonaws.com", "https://b.s3-eu-west-1.amazonaws.com", "eu-west-1"),
+            ("b", "s3.endpoint=h.test:90 s3.connection.ssl.enabled=false", "http://b.h.test:90", "us-east-1"),
+            ("b", "s3.endpoint=http://127.0.0.1:9000", "http://127.0.0.1:9000/b", "us-east-1"),
+        ] {
+            let found = settings(bucket, &format!("{KEYS} {options}")).unwrap();
+            assert_eq!((&*found["endpoint"], &*found["region"]), (endpoint, region));
+        }
+    }
+
+    #[test]
+    fn a_provider_counts_only_if_the_chain_reaches_it() {
+        let chain = "fs.s3a.aws.credentials.provider=org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider,x.Vault";
+        assert_eq!(settings("b", &format!("{KEYS} {chain}")).unwrap()["access_key_id"], "id");
+        assert!(settings("b", chain).unwrap_err().to_string().contains("x.Vault"));
+    }
+
+    #[test]
+    fn options_that_cannot_be_honoured_are_refused_by_name() {
+        for (options, word) in [
+            ("s3.secret-key=", "no S3 credentials"),
+            ("s3.aws.credentials.provider=x.Vault", "x.Vault"),
+            ("fs.s3a.assumed.role.arn=hush", "fs.s3a.assumed.role.arn"),
+            ("fs.s3a.encryption.algorithm=SSE-C", "encryption"),
+            ("s3.endpoint=http://u:hush@h.test", "s3.endpoint"),
+            ("s3.session-token=hush\nhush", "s3.session-token"),
+            ("s3.path.style.access=hush", "true or false"),
+        ] {
+            let error = settings("b", &format!("{KEYS} {options}")).unwrap_err();
+            let text = error.to_string();
+            assert!(error.kind() == Kind::Unsupported && text.contains(word) && !text.contains("hush"), "{text}");
+        }
+    }
+}
