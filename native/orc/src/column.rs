@@ -1,0 +1,305 @@
+//! Reads one column of one stripe, and the columns beneath it.
+
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, BooleanArray, PrimitiveArray, new_null_array};
+use arrow::buffer::{NullBuffer, OffsetBuffer};
+use arrow::datatypes::{
+    ArrowPrimitiveType, DataType as ArrowType, Decimal128Type, Float32Type, Float64Type, Int8Type, Int16Type,
+    Int32Type, Int64Type,
+};
+use paimon_scan_error::{Error, Result};
+use paimon_scan_resources::{Reservation, Resources};
+use paimon_scan_table::types::layout;
+
+use crate::calendar::{Calendars, JavaZone};
+use crate::nulls::{spread, spread_bits, valid_count};
+use crate::proto::{RowIndex, StreamKind};
+use crate::settings::Settings;
+use crate::shape::{Clock, Form, Shape, Stored};
+use crate::stream::{Positions, Stream};
+use crate::stripe::Stripe;
+use crate::values::bits::{Bits, ByteRuns};
+use crate::values::decimals::Decimals;
+use crate::values::integers::{Integers, Sign};
+use crate::values::strings::{Dictionary, Direct};
+use crate::values::timestamps::Timestamps;
+
+/// The most that a leaf value takes in an array, apart from the bytes of a string.
+pub const VALUE_BYTES: u64 = 16;
+
+pub struct Column {
+    id: u32,
+    present: Option<Bits>,
+    values: Values,
+    /// A list's element, a map's key and value, or a struct's fields.
+    children: Vec<Column>,
+    /// Read at the first seek.
+    index: Option<(RowIndex, Reservation)>,
+}
+
+enum Values {
+    Absent(ArrowType),
+    Booleans(Bits),
+    Bytes(ByteRuns, ArrowType),
+    Integers(Integers, ArrowType),
+    Dates(Integers, Calendars),
+    Floats(Stream),
+    Doubles(Stream),
+    Decimals(Decimals, ArrowType),
+    Timestamps(Timestamps, u8),
+    Strings(Direct),
+    Dictionary(Dictionary),
+    /// With the lengths, as is `Map`.
+    List(Integers),
+    Map(Integers),
+    Struct,
+}
+
+impl Column {
+    /// Fetches nothing yet.
+    pub fn new(shape: &Shape, stripe: &Stripe, settings: &Settings) -> Result<Self> {
+        let (id, form) = match shape {
+            Shape::Stored { column, form } => (*column, form),
+            Shape::Absent(layout) => {
+                let values = Values::Absent(layout.clone());
+                return Ok(Self { id: 0, present: None, values, children: Vec::new(), index: None });
+            }
+        };
+        let children = match form {
+            Form::List(element) => std::slice::from_ref(&**element),
+            Form::Map(parts) | Form::Struct(parts) => parts,
+            _ => &[],
+        };
+        let present = stripe.range(id, StreamKind::Present).filter(|range| !range.is_empty());
+        Ok(Self {
+            id,
+            present: present.map(|range| Bits::new(stripe.storage.stream(range))),
+            values: Values::new(id, form, stripe, settings)?,
+            children: children.iter().map(|child| Self::new(child, stripe, settings)).collect::<Result<_>>()?,
+            index: None,
+        })
+    }
+
+    /// The next `rows` values. Nothing is stored for the rows that are NULL in `parent`.
+    pub fn read(&mut self, rows: usize, parent: Option<&NullBuffer>, resources: &Resources) -> Result<ArrayRef> {
+        let nulls = match &mut self.present {
+            Some(present) => Some(NullBuffer::new(spread_bits(present.read(valid_count(rows, parent))?, parent))),
+            None => parent.cloned(),
+        };
+        let nulls = nulls.filter(|nulls| nulls.null_count() > 0);
+        let count = valid_count(rows, nulls.as_ref());
+        Ok(match &mut self.values {
+            Values::Absent(layout) => new_null_array(layout, rows),
+            Values::Booleans(bits) => {
+                Arc::new(BooleanArray::new(spread_bits(bits.read(count)?, nulls.as_ref()), nulls))
+            }
+            Values::Bytes(bytes, layout) => {
+                let bytes: Vec<i8> = bytes.read(count)?.into_iter().map(|byte| byte as i8).collect();
+                match layout {
+                    ArrowType::Int8 => primitive::<Int8Type>(bytes, nulls),
+                    wider => integers(bytes.into_iter().map(i64::from).collect(), wider, nulls),
+                }
+            }
+            Values::Integers(values, layout) => integers(values.read(count)?, layout, nulls),
+            Values::Dates(values, calendars) => {
+                let days = values.read(count)?;
+                days.iter().try_for_each(|day| calendars.check_day(*day))?;
+                integers(days, &ArrowType::Int32, nulls)
+            }
+            Values::Floats(stream) => primitive::<Float32Type>(fixed(stream, count, f32::from_le_bytes)?, nulls),
+            Values::Doubles(stream) => primitive::<Float64Type>(fixed(stream, count, f64::from_le_bytes)?, nulls),
+            Values::Decimals(values, ArrowType::Int64) => primitive::<Int64Type>(values.read(count)?, nulls),
+            Values::Decimals(values, _) => primitive::<Decimal128Type>(values.read(count)?, nulls),
+            Values::Timestamps(values, precision) => match layout::nanos_per_unit(*precision) {
+                1 => primitive::<Decimal128Type>(values.read::<1, _>(count)?, nulls),
+                1_000 => primitive::<Int64Type>(values.read::<1_000, _>(count)?, nulls),
+                _ => primitive::<Int64Type>(values.read::<1_000_000, _>(count)?, nulls),
+            },
+            Values::Strings(values) => Arc::new(values.read(rows, nulls)?),
+            Values::Dictionary(values) => values.read(rows, nulls)?,
+            Values::Struct => {
+                let fields = self.children.iter_mut().map(|child| child.read(rows, nulls.as_ref(), resources));
+                layout::struct_array(fields.collect::<Result<_>>()?, nulls, rows)?
+            }
+            Values::List(lengths) | Values::Map(lengths) => {
+                let (offsets, total) = offsets(&spread(lengths.read(count)?, nulls.as_ref()))?;
+                let bytes = self.children.iter().map(Self::value_bytes).sum::<usize>().saturating_mul(total);
+                let _elements = resources.reserve(bytes, "the elements of an ORC list or map")?;
+                let parts = self.children.iter_mut().map(|child| child.read(total, None, resources));
+                let mut parts = parts.collect::<Result<Vec<_>>>()?;
+                let elements = match self.values {
+                    Values::Map(_) => layout::struct_array(parts, None, total)?,
+                    _ => parts.swap_remove(0),
+                };
+                layout::list_array(offsets, elements, nulls)?
+            }
+        })
+    }
+
+    /// About what decoding one value allocates, apart from the elements of lists.
+    fn value_bytes(&self) -> usize {
+        match &self.values {
+            Values::Struct => 1 + self.children.iter().map(Self::value_bytes).sum::<usize>(),
+            Values::Booleans(_) | Values::Bytes(_, ArrowType::Int8) => 1,
+            Values::Floats(_) | Values::Doubles(_) | Values::Integers(..) => size_of::<i64>(),
+            _ => VALUE_BYTES as usize,
+        }
+    }
+
+    fn skip_present(&mut self, rows: u64) -> Result<u64> {
+        self.present.as_mut().map_or(Ok(rows), |present| present.skip(rows))
+    }
+
+    pub fn skip(&mut self, rows: u64) -> Result<()> {
+        let count = self.skip_present(rows)?;
+        match &mut self.values {
+            Values::Absent(_) => Ok(()),
+            Values::Booleans(bits) => bits.skip(count).map(drop),
+            Values::Bytes(bytes, _) => bytes.skip(count),
+            Values::Integers(values, _) | Values::Dates(values, _) => values.skip(count).map(drop),
+            Values::Floats(stream) => stream.skip(count.saturating_mul(4)),
+            Values::Doubles(stream) => stream.skip(count.saturating_mul(8)),
+            Values::Decimals(values, _) => values.skip(count),
+            Values::Timestamps(values, _) => values.skip(count),
+            Values::Strings(values) => values.data.skip(values.lengths.skip(count)?),
+            Values::Dictionary(values) => values.indexes.skip(count).map(drop),
+            Values::Struct => self.children.iter_mut().try_for_each(|child| child.skip(count)),
+            Values::List(lengths) | Values::Map(lengths) => {
+                let total = lengths.skip(count)?;
+                self.children.iter_mut().try_for_each(|child| child.skip(total))
+            }
+        }
+    }
+
+    /// Passes `rows` values and returns about how many bytes they decode to. It follows only the streams of NULLs and
+    /// lengths, so a column that has been measured cannot be read.
+    pub fn measure(&mut self, rows: u64) -> Result<u64> {
+        let count = self.skip_present(rows)?;
+        let (own, beneath) = match &mut self.values {
+            Values::Strings(values) => (values.lengths.skip(count)?, 0),
+            Values::List(lengths) | Values::Map(lengths) => (0, lengths.skip(count)?),
+            _ => (0, count),
+        };
+        let own = own.saturating_add(rows.saturating_mul(VALUE_BYTES));
+        self.children.iter_mut().try_fold(own, |bytes, child| Ok(bytes.saturating_add(child.measure(beneath)?)))
+    }
+
+    /// Reads the row indexes, and says whether all of them are there.
+    pub fn can_seek(&mut self, stripe: &Stripe) -> Result<bool> {
+        let has_streams = self.present.is_some() || !matches!(self.values, Values::Absent(_) | Values::Struct);
+        if has_streams && self.index.is_none() {
+            self.index = stripe.row_index(self.id)?;
+        }
+        let own = !has_streams || self.index.is_some();
+        self.children.iter_mut().try_fold(own, |all, child| Ok(all && child.can_seek(stripe)?))
+    }
+
+    /// Goes to the start of a row group, once [`can_seek`](Self::can_seek) has said yes.
+    pub fn seek(&mut self, group: usize) -> Result<()> {
+        let entry = self.index.as_ref().and_then(|(index, _)| index.entries.get(group));
+        let positions = &mut Positions(entry.map_or(&[], |entry| &entry.positions));
+        if let Some(present) = &mut self.present {
+            present.seek(positions)?;
+        }
+        match &mut self.values {
+            Values::Absent(_) | Values::Struct => {}
+            Values::Booleans(bits) => bits.seek(positions)?,
+            Values::Bytes(bytes, _) => bytes.seek(positions)?,
+            Values::Integers(values, _) | Values::Dates(values, _) | Values::List(values) | Values::Map(values) => {
+                values.seek(positions)?;
+            }
+            Values::Floats(stream) | Values::Doubles(stream) => stream.seek(positions)?,
+            Values::Decimals(values, _) => values.seek(positions)?,
+            Values::Timestamps(values, _) => values.seek(positions)?,
+            Values::Strings(values) => values.seek(positions)?,
+            Values::Dictionary(values) => values.indexes.seek(positions)?,
+        }
+        if !positions.0.is_empty() {
+            return Err(Error::corrupt("an ORC row index entry is too long"));
+        }
+        self.children.iter_mut().try_for_each(|child| child.seek(group))
+    }
+}
+
+impl Values {
+    fn new(id: u32, form: &Form, stripe: &Stripe, settings: &Settings) -> Result<Self> {
+        let data = || stripe.stream(id, StreamKind::Data);
+        let numbers = |sign| stripe.integers(id, StreamKind::Data, sign);
+        let secondary = |sign| stripe.integers(id, StreamKind::Secondary, sign);
+        let lengths = || stripe.integers(id, StreamKind::Length, Sign::Unsigned);
+        let dictionary_size = stripe.dictionary_size(id)?;
+        Ok(match form {
+            &Form::Strings(trim) => match dictionary_size {
+                None => Self::Strings(Direct { data: data(), lengths: lengths()?, trim }),
+                Some(size) => {
+                    let data = stripe.stream(id, StreamKind::DictionaryData);
+                    let entries = Direct { data, lengths: lengths()?, trim };
+                    Self::Dictionary(Dictionary::new(numbers(Sign::Unsigned)?, entries, size))
+                }
+            },
+            _ if dictionary_size.is_some() => {
+                return Err(Error::corrupt("an ORC column that holds no strings has a dictionary"));
+            }
+            Form::Booleans => Self::Booleans(Bits::new(data())),
+            Form::Bytes(layout) => Self::Bytes(ByteRuns::new(data()), layout.clone()),
+            Form::Integers(layout) => Self::Integers(numbers(Sign::Signed)?, layout.clone()),
+            Form::Dates => Self::Dates(numbers(Sign::Signed)?, settings.calendars),
+            Form::Floats => Self::Floats(data()),
+            Form::Doubles => Self::Doubles(data()),
+            Form::Decimals { scale, layout } => {
+                let values = Decimals { digits: data(), scales: secondary(Sign::Signed)?, scale: *scale };
+                Self::Decimals(values, layout.clone())
+            }
+            Form::Timestamps { precision, stored, clock } => {
+                let host = || JavaZone::new(settings.host_zone.clone());
+                let written_in = match stored {
+                    Stored::InUtc => JavaZone::utc(),
+                    Stored::InWriterZone if stripe.writer_zone.is_empty() => host(),
+                    Stored::InWriterZone => JavaZone::named(&stripe.writer_zone)?,
+                };
+                let clock = match clock {
+                    Clock::AsStored => written_in.clone(),
+                    Clock::Host => host(),
+                };
+                let (seconds, nanos) = (numbers(Sign::Signed)?, secondary(Sign::Unsigned)?);
+                Self::Timestamps(Timestamps::new(seconds, nanos, &written_in, clock, settings.calendars), *precision)
+            }
+            Form::List(_) => Self::List(lengths()?),
+            Form::Map(_) => Self::Map(lengths()?),
+            Form::Struct(_) => Self::Struct,
+        })
+    }
+}
+
+fn primitive<T: ArrowPrimitiveType>(values: Vec<T::Native>, nulls: Option<NullBuffer>) -> ArrayRef {
+    Arc::new(PrimitiveArray::<T>::new(spread(values, nulls.as_ref()).into(), nulls))
+}
+
+fn integers(values: Vec<i64>, layout: &ArrowType, nulls: Option<NullBuffer>) -> ArrayRef {
+    match layout {
+        ArrowType::Int16 => primitive::<Int16Type>(values.iter().map(|value| *value as i16).collect(), nulls),
+        ArrowType::Int32 => primitive::<Int32Type>(values.iter().map(|value| *value as i32).collect(), nulls),
+        _ => primitive::<Int64Type>(values, nulls),
+    }
+}
+
+/// Values of `N` bytes each.
+fn fixed<const N: usize, T>(stream: &mut Stream, count: usize, parse: impl Fn([u8; N]) -> T) -> Result<Vec<T>> {
+    let mut out = Vec::with_capacity(count);
+    while out.len() < count {
+        stream.fill()?;
+        let whole = (stream.buffered().len() / N).clamp(1, count - out.len());
+        out.extend(stream.bytes(whole * N)?.as_chunks().0.iter().map(|bytes| parse(*bytes)));
+    }
+    Ok(out)
+}
+
+/// The offsets of lists with these lengths, and the number of their elements.
+fn offsets(lengths: &[i64]) -> Result<(OffsetBuffer<i32>, usize)> {
+    let total = lengths.iter().fold(0u64, |total, length| total.saturating_add(*length as u64));
+    if i32::try_from(total).is_err() {
+        return Err(Error::corrupt(format!("a few ORC lists claim {total} elements")));
+    }
+    Ok((OffsetBuffer::from_lengths(lengths.iter().map(|length| *length as usize)), total as usize))
+}

@@ -1,0 +1,141 @@
+//! Walks a file's stripes a window at a time.
+
+use std::ops::Range;
+
+use arrow::array::ArrayRef;
+use paimon_scan_decode::{Decoder, Request};
+use paimon_scan_error::{Context, Error, Result};
+use paimon_scan_table::RowRanges;
+
+use crate::column::Column;
+use crate::cursor::Cursor;
+use crate::proto::StreamKind;
+use crate::pruning::Pruner;
+use crate::settings::Settings;
+use crate::shape::{Binder, Shape};
+use crate::stripe::Stripe;
+use crate::tail::Tail;
+use crate::window::Sizer;
+
+pub struct OrcDecoder {
+    tail: Tail,
+    settings: Settings,
+    names: Vec<String>,
+    shapes: Vec<Shape>,
+    pruner: Option<Pruner>,
+    sizer: Sizer,
+    /// The rows of the file that neither the request nor the stripes' statistics leave out.
+    wanted: RowRanges,
+    /// The first stripe that has not been entered, and its first row.
+    next_stripe: usize,
+    next_row: u64,
+    current: Option<Current>,
+}
+
+/// The stripe being read. Its rows are counted from its own start.
+struct Current {
+    stripe: Stripe,
+    first_row: u64,
+    wanted: RowRanges,
+    window: Range<u64>,
+    cursors: Vec<Cursor>,
+}
+
+impl OrcDecoder {
+    pub fn new(request: &Request, tail: Tail) -> Result<Self> {
+        let settings = Settings::new(request.options, request.zone, &tail.footer)?;
+        let binder = Binder { tail: &tail, settings: &settings, stored: request.stored };
+        let shapes = request.columns.iter().map(|column| binder.field(binder.wanted(column)?, &column.field));
+        let shapes = shapes.collect::<Result<Vec<_>>>()?;
+        let pruner = Pruner::new(request, &binder)?;
+        let matching = match &pruner {
+            Some(pruner) => pruner.stripes(&tail)?,
+            None => (0..tail.footer.rows).into(),
+        };
+        Ok(Self {
+            sizer: Sizer::new(&shapes, &tail, request.caps),
+            wanted: request.rows.map_or_else(|| matching.clone(), |rows| rows.intersect(&matching)),
+            names: request.columns.iter().map(|column| column.field.name.clone()).collect(),
+            tail,
+            settings,
+            shapes,
+            pruner,
+            next_stripe: 0,
+            next_row: 0,
+            current: None,
+        })
+    }
+
+    /// Enters the next stripe that has a wanted row.
+    fn enter_stripe(&mut self) -> Result<Option<Current>> {
+        while let Some(information) = self.tail.footer.stripes.get(self.next_stripe) {
+            let first_row = self.next_row;
+            self.next_stripe += 1;
+            self.next_row += information.rows;
+            let wanted = self.wanted.within(first_row..self.next_row);
+            let mut wanted: RowRanges = wanted.map(|rows| rows.start - first_row..rows.end - first_row).collect();
+            if wanted.is_empty() {
+                continue;
+            }
+            let stripe = Stripe::read(&self.tail, information)?;
+            if let Some(pruner) = &self.pruner {
+                wanted = wanted.intersect(&pruner.row_groups(&stripe)?);
+            }
+            if wanted.next_from(0).is_some_and(|row| row < stripe.stride.max(1)) {
+                self.prefetch(&stripe);
+            }
+            self.sizer.enter(&self.shapes, &stripe, &self.settings)?;
+            let cursors = self.shapes.iter().map(|shape| Column::new(shape, &stripe, &self.settings).map(Cursor::new));
+            let cursors = cursors.collect::<Result<_>>()?;
+            return Ok(Some(Current { stripe, first_row, wanted, window: 0..0, cursors }));
+        }
+        Ok(None)
+    }
+
+    /// Asks for the start of every stream at once, rather than waiting for each in turn.
+    fn prefetch(&self, stripe: &Stripe) {
+        use StreamKind::{Data, DictionaryData, Length, Present, Secondary};
+        let mut ranges = Vec::new();
+        for shape in &self.shapes {
+            shape.visit(&mut |column, _| {
+                let kinds = [Present, Data, Length, DictionaryData, Secondary];
+                ranges.extend(kinds.into_iter().filter_map(|kind| stripe.range(column, kind)));
+            });
+        }
+        stripe.storage.file.prefetch(&ranges);
+    }
+}
+
+impl Decoder for OrcDecoder {
+    fn advance(&mut self) -> Result<Option<Range<u64>>> {
+        loop {
+            self.tail.storage.resources.check_cancelled()?;
+            if let Some(current) = &mut self.current
+                && let Some(rows) = { current.wanted.within(current.window.end..u64::MAX).next() }
+            {
+                // Near ranges share a window: the rows between them cost less than a window of their own.
+                let reach = rows.start.saturating_add(self.sizer.most_rows());
+                let end = current.wanted.within(rows.start..reach).last().map_or(rows.end, |last| last.end);
+                current.window = self.sizer.window(rows.start..end)?;
+                return Ok(Some(current.first_row + current.window.start..current.first_row + current.window.end));
+            }
+            self.current = None;
+            self.sizer.leave();
+            self.current = self.enter_stripe()?;
+            if self.current.is_none() {
+                return Ok(None);
+            }
+        }
+    }
+
+    fn column(&mut self, index: usize) -> Result<ArrayRef> {
+        let current = self.current.as_mut().filter(|current| index < current.cursors.len());
+        let current = current.ok_or_else(|| Error::internal(format!("the ORC window has no column {index}")))?;
+        let array = current.cursors[index].read(current.window.clone(), &current.stripe);
+        array.within(|| format!("column {:?}", self.names[index]))
+    }
+
+    fn row_count(&self) -> Option<u64> {
+        Some(self.tail.footer.rows)
+    }
+}

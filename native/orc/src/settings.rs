@@ -1,0 +1,35 @@
+//! The table options and the zone that change how a file reads.
+
+use paimon_scan_error::Result;
+use paimon_scan_table::{Options, Zone};
+
+use crate::calendar::Calendars;
+use crate::proto::Footer;
+
+const PROLEPTIC_GREGORIAN: i32 = 2;
+
+pub struct Settings {
+    pub host_zone: Zone,
+    /// Whether local-zoned timestamps are moved by the host's offset, undoing what a writer in the same zone did.
+    pub legacy_local_zoned: bool,
+    pub calendars: Calendars,
+    pub case_sensitive: bool,
+    pub by_position: bool,
+}
+
+impl Settings {
+    pub fn new(options: &Options, host_zone: &Zone, footer: &Footer) -> Result<Self> {
+        let written_proleptic = match footer.calendar {
+            Some(calendar) => calendar == PROLEPTIC_GREGORIAN,
+            None => options.enabled("orc.proleptic.gregorian.default")?,
+        };
+        let same_calendar = written_proleptic == options.enabled("orc.proleptic.gregorian")?;
+        Ok(Self {
+            host_zone: host_zone.clone(),
+            legacy_local_zoned: options.boolean(&["orc.timestamp-ltz.legacy.type"])?.unwrap_or(true),
+            calendars: if same_calendar { Calendars::Same } else { Calendars::Different },
+            case_sensitive: options.boolean(&["orc.schema.evolution.case.sensitive"])?.unwrap_or(true),
+            by_position: options.enabled("orc.force.positional.evolution")?,
+        })
+    }
+}
