@@ -206,10 +206,10 @@ fn from_text(text: &str, to: &K, rules: &Rules) -> Option<Value> {
         K::Float => Value::Float(parse::float::<f32>(text)?.into()),
         K::Double => Value::Float(parse::float(text)?),
         K::Decimal { precision, scale } => decimal(parse::decimal(text, precision, scale)?, precision),
-        K::Date | K::Time(_) if parse::is_count(text) => Value::Int(parse::integer::<i32>(text)?),
+        K::Date | K::Time(_) if parse::is_numeric(text) => Value::Int(parse::integer::<i32>(text)?),
         K::Date => Value::Int(parse::date(text)?),
         K::Time(_) => Value::Int(parse::time(text)?),
-        K::Timestamp(precision @ (0 | 3 | 6 | 9)) if parse::is_count(text) => {
+        K::Timestamp(precision @ (0 | 3 | 6 | 9)) if parse::is_numeric(text) => {
             let unit = NANOS_PER_SECOND / power_of_ten(precision);
             calendar::timestamp(i128::from(parse::integer::<i64>(text)?) * unit, precision).ok()?
         }

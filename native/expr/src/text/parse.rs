@@ -10,9 +10,13 @@ fn all_digits(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-/// Whether a date or time is given as a bare count.
-pub fn is_count(text: &str) -> bool {
+fn is_count(text: &str) -> bool {
     !text.is_empty() && all_digits(text)
+}
+
+/// Whether a date or time is given as a bare number of its units.
+pub fn is_numeric(text: &str) -> bool {
+    is_count(text.strip_prefix('-').unwrap_or(text))
 }
 
 fn trim(text: &str) -> &str {
