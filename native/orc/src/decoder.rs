@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use arrow::array::ArrayRef;
-use paimon_scan_decode::{Decoder, Request};
+use paimon_scan_decode::{Decoder, Request, ShreddedMap};
 use paimon_scan_error::{Context, Error, Result};
 use paimon_scan_table::RowRanges;
 
@@ -22,6 +22,8 @@ pub struct OrcDecoder {
     settings: Settings,
     names: Vec<String>,
     shapes: Vec<Shape>,
+    /// For each column that the file stores as a ROW in place of a MAP, how to rebuild it.
+    shredded: Vec<Option<ShreddedMap>>,
     pruner: Option<Pruner>,
     sizer: Sizer,
     /// The rows of the file that neither the request nor the stripes' statistics leave out.
@@ -45,8 +47,15 @@ impl OrcDecoder {
     pub fn new(request: &Request, tail: Tail) -> Result<Self> {
         let settings = Settings::new(request.options, request.zone, &tail.footer)?;
         let binder = Binder { tail: &tail, settings: &settings, stored: request.stored };
-        let shapes = request.columns.iter().map(|column| binder.field(binder.wanted(column)?, &column.field));
-        let shapes = shapes.collect::<Result<Vec<_>>>()?;
+        let arrow_schema = tail.footer.metadata.iter().find(|entry| entry.name == ShreddedMap::METADATA_KEY);
+        let (mut shapes, mut shredded) = (Vec::new(), Vec::new());
+        for column in request.columns {
+            let map = arrow_schema.map(|entry| ShreddedMap::find(&entry.value, &column.field, request.resources));
+            let map = map.transpose()?.flatten();
+            let as_row = map.as_ref().map(|map| column.field.with_type(map.stored_type().clone()));
+            shapes.push(binder.field(binder.wanted(column)?, as_row.as_ref().unwrap_or(&column.field))?);
+            shredded.push(map);
+        }
         let pruner = Pruner::new(request, &binder)?;
         let matching = match &pruner {
             Some(pruner) => pruner.stripes(&tail)?,
@@ -59,6 +68,7 @@ impl OrcDecoder {
             tail,
             settings,
             shapes,
+            shredded,
             pruner,
             next_stripe: 0,
             next_row: 0,
@@ -132,6 +142,10 @@ impl Decoder for OrcDecoder {
         let current = self.current.as_mut().filter(|current| index < current.cursors.len());
         let current = current.ok_or_else(|| Error::internal(format!("the ORC window has no column {index}")))?;
         let array = current.cursors[index].read(current.window.clone(), &current.stripe);
+        let array = match &self.shredded[index] {
+            Some(map) => array.and_then(|stored| map.assemble(&stored)),
+            None => array,
+        };
         array.within(|| format!("column {:?}", self.names[index]))
     }
 

@@ -135,14 +135,11 @@ impl Binder<'_> {
             (Paimon::Float, Orc::Float, _) => Form::Floats,
             (Paimon::Double, Orc::Double, _) => Form::Doubles,
             (&Paimon::Decimal { scale, .. }, Orc::Decimal, _) => Form::Decimals { scale, layout: wanted.layout() },
-            (&Paimon::Timestamp(precision), Orc::Timestamp, _) => {
+            // In Java the table's type, and not the file's, says what a timestamp counts from.
+            (&Paimon::Timestamp(precision), Orc::Timestamp | Orc::TimestampInstant, _) => {
                 Form::Timestamps { precision, stored: Stored::InWriterZone, clock: Clock::AsStored }
             }
-            // Early releases stored local-zoned values as plain timestamps, which Java reads as their wall clock.
-            (&Paimon::TimestampLtz(precision), Orc::Timestamp, _) if self.settings.legacy_local_zoned => {
-                Form::Timestamps { precision, stored: Stored::InWriterZone, clock: Clock::AsStored }
-            }
-            (&Paimon::TimestampLtz(precision), Orc::TimestampInstant, _) => {
+            (&Paimon::TimestampLtz(precision), Orc::Timestamp | Orc::TimestampInstant, _) => {
                 let clock = if self.settings.legacy_local_zoned { Clock::Host } else { Clock::AsStored };
                 Form::Timestamps { precision, stored: Stored::InUtc, clock }
             }
