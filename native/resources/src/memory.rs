@@ -20,7 +20,8 @@ impl Budget {
 
     /// Takes `bytes` if use then stays within `ceiling`; otherwise returns the present use.
     fn take(&self, bytes: usize, ceiling: usize) -> Result<(), usize> {
-        let before = self.used.fetch_update(Relaxed, Relaxed, |used| used.checked_add(bytes).filter(|&n| n <= ceiling))?;
+        let before =
+            self.used.fetch_update(Relaxed, Relaxed, |used| used.checked_add(bytes).filter(|&n| n <= ceiling))?;
         self.peak.fetch_max(before + bytes, Relaxed);
         Ok(())
     }

@@ -1,1 +1,20 @@
 //! Splits to a stream of Arrow batches.
+//!
+//! A [`Reader`] is a parsed descriptor: make it once and [`open`](Reader::open) it for each list of splits. Opening
+//! picks each split's read path (`read`), lays the system table's view and the filter over it (`view`, `query`), and
+//! converts the rows to the host's Arrow layout (`export`).
+
+mod branch;
+mod export;
+mod options;
+mod query;
+mod read;
+mod reader;
+mod scan;
+mod stages;
+mod view;
+
+pub use options::ScanOptions;
+pub use paimon_scan_io::StorageOptions;
+pub use reader::Reader;
+pub use scan::Scan;

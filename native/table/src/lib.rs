@@ -11,6 +11,7 @@ pub mod paths;
 pub mod predicate;
 mod ranges;
 mod release;
+mod row_writer;
 mod schema;
 mod source;
 pub mod split;

@@ -36,7 +36,8 @@ impl Literal {
     pub fn parse(text: &str, data_type: &DataType) -> Result<Literal> {
         let scaled = |nanos: i128, unit: i64| (nanos.div_euclid(unit.into()), nanos.rem_euclid(unit.into()) == 0);
         let count = |(floor, exact): (i128, bool)| {
-            let value = if data_type.layout() == WIDE { Value::Wide(floor) } else { Value::Int(floor.try_into().ok()?) };
+            let value =
+                if data_type.layout() == WIDE { Value::Wide(floor) } else { Value::Int(floor.try_into().ok()?) };
             Some(if exact { Self::Exact(value) } else { Self::JustAbove(value) })
         };
         let parsed = match &data_type.kind {

@@ -1,7 +1,7 @@
 //! Where a table keeps its files. Paths are joined as text: the `%` of an escaped partition is part of a name.
 
-use crate::BranchId;
 use crate::split::{FileMeta, POSTPONE_BUCKET};
+use crate::{BranchId, Options};
 
 pub fn join(folder: &str, name: &str) -> String {
     format!("{}/{name}", folder.trim_end_matches('/'))
@@ -18,6 +18,16 @@ pub fn schema_file(location: &str, branch: &BranchId, id: i64) -> String {
 
 pub fn bucket_name(bucket: i32) -> String {
     if bucket == POSTPONE_BUCKET { "bucket-postpone".to_owned() } else { format!("bucket-{bucket}") }
+}
+
+/// A bucket's folder; `partition` is its partition's folders as Paimon spells them, or empty.
+pub fn bucket_folder(location: &str, options: &Options, partition: &str, bucket: i32) -> String {
+    let root = match options.get("data-file.path-directory") {
+        Some(folder) if folder.starts_with('/') || folder.contains(":/") => folder.to_owned(),
+        Some(folder) => join(location, folder),
+        None => location.to_owned(),
+    };
+    join(&join(&root, partition), &bucket_name(bucket))
 }
 
 pub fn data_file(bucket_path: &str, file: &FileMeta) -> String {

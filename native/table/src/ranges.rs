@@ -60,6 +60,13 @@ impl RowRanges {
     }
 
     #[must_use]
+    pub fn without(&self, other: &Self) -> Self {
+        let starts = [0].into_iter().chain(other.0.iter().map(|range| range.end));
+        let ends = other.0.iter().map(|range| range.start).chain([u64::MAX]);
+        self.intersect(&starts.zip(ends).map(|(start, end)| start..end).collect())
+    }
+
+    #[must_use]
     pub fn union(&self, other: &Self) -> Self {
         self.0.iter().chain(&other.0).cloned().collect()
     }
@@ -80,6 +87,7 @@ mod tests {
             let (x, y): (RowRanges, RowRanges) = (a.iter().cloned().collect(), b.iter().cloned().collect());
             assert_eq!(members(&x.union(&y)), (0..30).filter(|r| has(&a, r) || has(&b, r)).collect::<Vec<_>>());
             assert_eq!(members(&x.intersect(&y)), (0..30).filter(|r| has(&a, r) && has(&b, r)).collect::<Vec<_>>());
+            assert_eq!(members(&x.without(&y)), (0..30).filter(|r| has(&a, r) && !has(&b, r)).collect::<Vec<_>>());
             assert_eq!(x.next_from(15), (15..30).find(|r| has(&a, r)));
         }
     }

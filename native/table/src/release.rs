@@ -28,7 +28,9 @@ impl FromStr for Release {
             (1, 4) => Ok(Self::V1_4),
             (2, 0) => Ok(Self::V2_0),
             (2, 1) => Ok(Self::V2_1),
-            _ => Err(Error::unsupported(format!("the read rules of Paimon {text} are unknown; those of 1.3 to 2.1 are"))),
+            _ => {
+                Err(Error::unsupported(format!("the read rules of Paimon {text} are unknown; those of 1.3 to 2.1 are")))
+            }
         }
     }
 }

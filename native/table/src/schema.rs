@@ -119,7 +119,9 @@ impl Schema {
         let columns = |key: &str| -> Result<Vec<String>> {
             let malformed = || Error::invalid(format!("the schema's {key:?} must be an array of column names"));
             let names = json[key].as_array().ok_or_else(malformed)?.iter();
-            names.map(|name| Ok(find_field(&fields, name.as_str().ok_or_else(malformed)?, true)?.name.clone())).collect()
+            names
+                .map(|name| Ok(find_field(&fields, name.as_str().ok_or_else(malformed)?, true)?.name.clone()))
+                .collect()
         };
         Ok(Schema {
             id: json["id"].as_i64().ok_or_else(|| Error::invalid("the schema has no \"id\""))?,

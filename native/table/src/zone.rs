@@ -80,9 +80,14 @@ mod tests {
 
     #[test]
     fn java_spellings_give_their_offsets() {
-        for (name, offset) in
-            [("Z", 0), ("GMT", 0), ("GMT+08:00", 28_800), ("UTC-5", -18_000), ("+0530", 19_800), ("Asia/Shanghai", 28_800)]
-        {
+        for (name, offset) in [
+            ("Z", 0),
+            ("GMT", 0),
+            ("GMT+08:00", 28_800),
+            ("UTC-5", -18_000),
+            ("+0530", 19_800),
+            ("Asia/Shanghai", 28_800),
+        ] {
             assert_eq!(Zone::parse(name).unwrap().offset_at(1_700_000_000), offset, "{name}");
         }
         assert!(["", "+", "Mars/Olympus", "+08:61"].iter().all(|name| Zone::parse(name).is_err()));

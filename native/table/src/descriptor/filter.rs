@@ -96,7 +96,8 @@ fn test(name: &str, column: ColumnRef, json: &Json, object: &mut Object) -> Resu
         return Err(Error::invalid("\"value\" is missing"));
     }
     let literal_type = column.literal_type(op)?;
-    let mut literals = literals.iter().map(|json| Literal::from_json(json, literal_type)).collect::<Result<Vec<_>>>()?;
+    let mut literals =
+        literals.iter().map(|json| Literal::from_json(json, literal_type)).collect::<Result<Vec<_>>>()?;
     if name == "between" {
         if literals.len() != 2 {
             return Err(Error::invalid("\"between\" takes two values"));

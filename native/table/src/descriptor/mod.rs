@@ -87,11 +87,18 @@ impl Descriptor {
         let mut object = Object::new(json)?;
         match object.required("version", Object::count)? {
             VERSION => {}
-            other => return Err(Error::unsupported(format!("version {other} is unknown; this library reads {VERSION}"))),
+            other => {
+                return Err(Error::unsupported(format!("version {other} is unknown; this library reads {VERSION}")));
+            }
         }
         let location = object.required("location", Object::text)?;
         if location.trim().is_empty() {
             return Err(Error::invalid("\"location\" is empty"));
+        }
+        // Errors and logs name the location, so it must not hold a secret.
+        let user = location.split_once("://").and_then(|(_, rest)| rest.split('/').next()?.split_once('@'));
+        if user.is_some_and(|(user, _)| user.contains(':')) {
+            return Err(Error::invalid("\"location\" holds a password; pass credentials as storage options"));
         }
         let descriptor = Descriptor {
             location: location.to_owned(),
@@ -134,7 +141,8 @@ impl Output {
         use FineTimestamps::{Micros, Nanos, Struct};
         Ok(Output {
             strings: object.choice("strings", &[("utf8", StringLayout::Utf8), ("binary", StringLayout::Binary)])?,
-            fine_timestamps: object.choice("timestamps", &[("nanos", Nanos), ("micros", Micros), ("struct", Struct)])?,
+            fine_timestamps: object
+                .choice("timestamps", &[("nanos", Nanos), ("micros", Micros), ("struct", Struct)])?,
             narrow_decimals: object.choice("decimals", &[("decimal128", false), ("narrow", true)])?,
             maps_as_lists: object.choice("maps", &[("map", false), ("list", true)])?,
             row_kind: object.flag("rowKind")?.unwrap_or(false),

@@ -41,10 +41,12 @@ impl<'a> Object<'a> {
     /// One of `choices`; the first is the default.
     pub fn choice<T: Copy>(&mut self, key: &'static str, choices: &[(&str, T)]) -> Result<T> {
         let word = self.text(key)?;
-        choices.iter().find(|(name, _)| word.is_none_or(|word| word == *name)).map(|(_, choice)| *choice).ok_or_else(|| {
-            let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
-            Error::unsupported(format!("{key:?} must be one of {}", names.join(", ")))
-        })
+        choices.iter().find(|(name, _)| word.is_none_or(|word| word == *name)).map(|(_, choice)| *choice).ok_or_else(
+            || {
+                let names: Vec<&str> = choices.iter().map(|(name, _)| *name).collect();
+                Error::unsupported(format!("{key:?} must be one of {}", names.join(", ")))
+            },
+        )
     }
 
     pub fn nested<T>(&mut self, key: &'static str, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<Option<T>> {
@@ -72,7 +74,14 @@ impl<'a> Object<'a> {
         }
     }
 
-    fn typed<T>(&mut self, key: &'static str, what: &str, get: impl FnOnce(&'a Json) -> Option<T>) -> Result<Option<T>> {
-        self.json(key).map(|json| get(json).ok_or_else(|| Error::invalid(format!("{key:?} must be {what}")))).transpose()
+    fn typed<T>(
+        &mut self,
+        key: &'static str,
+        what: &str,
+        get: impl FnOnce(&'a Json) -> Option<T>,
+    ) -> Result<Option<T>> {
+        self.json(key)
+            .map(|json| get(json).ok_or_else(|| Error::invalid(format!("{key:?} must be {what}"))))
+            .transpose()
     }
 }

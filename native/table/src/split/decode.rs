@@ -39,7 +39,11 @@ fn decode(bytes: &[u8]) -> Result<Split> {
     } else {
         let data = Split::Data(data(&mut input)?);
         // A FallbackDataSplit serializes itself as a DataSplit and one more byte.
-        if input.rest().len() == 1 { Split::Fallback { inner: Box::new(data), is_fallback: input.bool()? } } else { data }
+        if input.rest().len() == 1 {
+            Split::Fallback { inner: Box::new(data), is_fallback: input.bool()? }
+        } else {
+            data
+        }
     };
     match input.rest().len() {
         0 => Ok(split),
@@ -50,7 +54,9 @@ fn decode(bytes: &[u8]) -> Result<Split> {
 fn version(input: &mut Input, what: &str, newest: i32) -> Result<i32> {
     match input.i32()? {
         version if (1..=newest).contains(&version) => Ok(version),
-        version => Err(Error::unsupported(format!("{what} version {version} is unknown; the newest known is {newest}"))),
+        version => {
+            Err(Error::unsupported(format!("{what} version {version} is unknown; the newest known is {newest}")))
+        }
     }
 }
 

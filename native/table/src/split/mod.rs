@@ -1,7 +1,10 @@
 //! Splits: the files that one task reads, as Paimon serializes them.
 
 mod decode;
+mod encode;
 mod file_meta;
+#[cfg(test)]
+mod tests;
 
 pub use file_meta::{FileMeta, Stats};
 
@@ -21,14 +24,25 @@ pub enum Split {
     Data(DataSplit),
     Incremental(IncrementalSplit),
     /// Only these row ids, or in a primary-key table these positions.
-    Indexed { data: DataSplit, ranges: RowRanges, scores: Option<Vec<f32>> },
+    Indexed {
+        data: DataSplit,
+        ranges: RowRanges,
+        scores: Option<Vec<f32>>,
+    },
     /// A data split with a filter that Java would answer from a global index.
     IndexQuery(DataSplit),
     Chain(ChainSplit),
     /// Row filters and column masks, in Paimon's predicate JSON, that must be applied to the inner split.
-    Authorized { inner: Box<Split>, filters: Vec<String>, masks: Vec<(String, String)> },
+    Authorized {
+        inner: Box<Split>,
+        filters: Vec<String>,
+        masks: Vec<(String, String)>,
+    },
     /// One side of a table with a fallback branch.
-    Fallback { inner: Box<Split>, is_fallback: bool },
+    Fallback {
+        inner: Box<Split>,
+        is_fallback: bool,
+    },
     /// The JSON of our own split of a metadata table.
     Metadata(Vec<u8>),
 }

@@ -17,8 +17,9 @@
 
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, AsArray, ListArray, StructArray};
+use arrow::array::{Array, ArrayRef, AsArray, BooleanArray, ListArray, StructArray};
 use arrow::buffer::{NullBuffer, OffsetBuffer};
+use arrow::compute::nullif;
 use arrow::datatypes::{DataType as ArrowType, Field as ArrowField, FieldRef, Fields};
 use paimon_scan_error::{Error, Result};
 
@@ -90,6 +91,14 @@ pub fn list_array(offsets: OffsetBuffer<i32>, elements: ArrayRef, nulls: Option<
 pub fn struct_array(children: Vec<ArrayRef>, nulls: Option<NullBuffer>, rows: usize) -> Result<ArrayRef> {
     let fields = positional(children.iter().map(|child| child.data_type().clone()));
     Ok(Arc::new(StructArray::try_new_with_length(fields, children, nulls, rows).map_err(Error::internal)?))
+}
+
+/// A field of a struct, made NULL wherever the struct is.
+pub fn null_where(child: &ArrayRef, parent: Option<&NullBuffer>) -> Result<ArrayRef> {
+    match parent.filter(|parent| parent.null_count() > 0 && !child.nulls().is_some_and(|own| own.contains(parent))) {
+        Some(parent) => nullif(child, &BooleanArray::new(!parent.inner(), None)).map_err(Error::internal),
+        None => Ok(child.clone()),
+    }
 }
 
 /// The bytes that an array's own buffers take. It leaves out the data that views point to, which belongs to the page

@@ -26,7 +26,10 @@ pub enum TypeKind {
     BigInt,
     Float,
     Double,
-    Decimal { precision: u8, scale: u8 },
+    Decimal {
+        precision: u8,
+        scale: u8,
+    },
     Char(u32),
     VarChar(u32),
     Binary(u32),
@@ -92,7 +95,10 @@ impl TypeKind {
 
     /// Whether values have parts, and so no order.
     pub fn is_nested(&self) -> bool {
-        matches!(self, Self::Array(_) | Self::Vector(..) | Self::Multiset(_) | Self::Map(..) | Self::Row(_) | Self::Variant)
+        matches!(
+            self,
+            Self::Array(_) | Self::Vector(..) | Self::Multiset(_) | Self::Map(..) | Self::Row(_) | Self::Variant
+        )
     }
 }
 

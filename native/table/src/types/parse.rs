@@ -62,10 +62,11 @@ impl DataType {
             Some(name) => (name, false),
             None => (words.strip_suffix(" NULL").unwrap_or(&words), true),
         };
-        let number = |position: usize, default: u32, most: u32| match parameters.and_then(|p| p.split(',').nth(position)) {
-            Some(digits) => digits.trim().parse().ok().filter(|&n| n <= most).ok_or_else(malformed),
-            None => Ok(default),
-        };
+        let number =
+            |position: usize, default: u32, most: u32| match parameters.and_then(|p| p.split(',').nth(position)) {
+                Some(digits) => digits.trim().parse().ok().filter(|&n| n <= most).ok_or_else(malformed),
+                None => Ok(default),
+            };
         let length = || number(0, 1, MAX_LENGTH);
         let precision = |default| number(0, default, 9).map(|p| p as u8);
         let kind = match name {

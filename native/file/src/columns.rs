@@ -1,0 +1,125 @@
+//! Where each wanted column of a file comes from.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow::array::{Array, ArrayRef, AsArray, Int8Array, Int64Array};
+use arrow::buffer::BooleanBuffer;
+use arrow::datatypes::{Int8Type, Int64Type};
+use paimon_scan_decode::Column;
+use paimon_scan_error::{Context, Error, Result};
+use paimon_scan_expr::{Conversion, needed_type};
+use paimon_scan_table::{Field, TypeKind, Value, special};
+
+use crate::{Constant, Records, Settings, StoredFile};
+
+pub(crate) enum Origin {
+    Constant(Constant),
+    /// A column of the decoder, and what is done with it.
+    Decoded(usize, Step),
+}
+
+pub(crate) enum Step {
+    Convert(Conversion),
+    /// Blob descriptors, replaced by the bytes that they point to.
+    ResolveBlobs(Conversion),
+    /// A record's sequence number, which must be there.
+    SequenceNumber,
+    Kind,
+    /// A row-tracking column. Where the file has no value, it is `base` plus `stride` times the position.
+    Tracked {
+        base: Option<i64>,
+        stride: i64,
+    },
+}
+
+/// The origin of each wanted column, and the columns to decode for them.
+pub(crate) struct Mapping {
+    pub(crate) origins: Vec<Origin>,
+    pub(crate) decoded: Vec<Column>,
+}
+
+pub(crate) struct Mapper<'a> {
+    pub(crate) file: &'a StoredFile,
+    pub(crate) physical: &'a [Field],
+    pub(crate) records: Records,
+    pub(crate) partition: &'a [(i32, Value)],
+    pub(crate) settings: &'a Settings,
+}
+
+impl Mapper<'_> {
+    pub(crate) fn map(&self, wanted: &[Field]) -> Result<Mapping> {
+        let mut decoded = Vec::new();
+        let origins = wanted.iter().map(|f| self.origin(f, &mut decoded).within(|| format!("column {:?}", f.name)));
+        Ok(Mapping { origins: origins.collect::<Result<_>>()?, decoded })
+    }
+
+    fn origin(&self, wanted: &Field, decoded: &mut Vec<Column>) -> Result<Origin> {
+        let meta = &self.file.file.meta;
+        let constant = |value| Ok(Origin::Constant(Constant::new(value, &wanted.data_type)));
+        let mut decode = |field, preferred, step| {
+            decoded.push(Column { field, preferred });
+            Ok(Origin::Decoded(decoded.len() - 1, step))
+        };
+        if let Some((_, value)) = self.partition.iter().find(|(id, _)| *id == wanted.id) {
+            return constant(value.clone());
+        }
+        match (wanted.id, self.records) {
+            (special::LEVEL_ID, _) => constant(Value::Int(meta.level.into())),
+            (special::VALUE_KIND_ID, Records::Rows) => constant(Value::Int(special::INSERT.into())),
+            (special::VALUE_KIND_ID, _) => decode(special::value_kind(), None, Step::Kind),
+            (special::ROW_ID_ID, _) => {
+                decode(special::row_id(), None, Step::Tracked { base: meta.first_row_id, stride: 1 })
+            }
+            (special::SEQUENCE_NUMBER_ID, _) if !self.file.schema.has_primary_key() => {
+                let step = Step::Tracked { base: Some(meta.max_sequence_number), stride: 0 };
+                decode(special::sequence_number(), None, step)
+            }
+            // Under snapshot ordering, a writer's file is stamped with its snapshot's id only when it is committed.
+            (special::SEQUENCE_NUMBER_ID, _) => match meta.file_source {
+                None if self.settings.snapshot_ordering => {
+                    Err(Error::data("sequence.snapshot-ordering needs files that record their source"))
+                }
+                Some(0) if self.settings.snapshot_ordering => constant(Value::Int(meta.min_sequence_number)),
+                _ => decode(special::sequence_number(), None, Step::SequenceNumber),
+            },
+            (id, _) => {
+                let Some(stored) = self.physical.iter().find(|field| field.id == id) else {
+                    return constant(Value::Null);
+                };
+                if self.settings.blob_views.contains(&id) {
+                    return Err(Error::unsupported("blob views are not read: resolving them needs a catalog"));
+                }
+                let field = stored.with_type(needed_type(&stored.data_type, &wanted.data_type));
+                let conversion = Conversion::new(&field.data_type, &wanted.data_type, &self.settings.rules)?;
+                let holds_descriptors =
+                    !self.file.is_blob_file() && field.data_type.contains(&|k| *k == TypeKind::Blob);
+                let step = if holds_descriptors && !self.settings.blobs_as_descriptors {
+                    Step::ResolveBlobs(conversion)
+                } else {
+                    Step::Convert(conversion)
+                };
+                // Some releases write NULL into the value copy of a key column.
+                let preferred = self.file.schema.primary_keys.contains(&stored.name).then(|| special::key(stored).name);
+                decode(field, preferred, step)
+            }
+        }
+    }
+}
+
+pub(crate) fn tracked(stored: &ArrayRef, positions: Range<u64>, base: Option<i64>, stride: i64) -> ArrayRef {
+    let Some(base) = base.filter(|_| stored.null_count() > 0) else { return stored.clone() };
+    let values = stored.as_primitive::<Int64Type>().iter().zip(positions);
+    Arc::new(Int64Array::from_iter_values(values.map(|(id, row)| id.unwrap_or(base.wrapping_add(stride * row as i64)))))
+}
+
+/// Checks stored row kinds, and makes a delete of each row that is not `live`.
+pub(crate) fn kinds(stored: ArrayRef, live: Option<&BooleanBuffer>) -> Result<ArrayRef> {
+    let kinds = stored.as_primitive::<Int8Type>().values();
+    if stored.null_count() > 0 || kinds.iter().fold(0, |bits, kind| bits | kind) & !3 != 0 {
+        return Err(Error::corrupt("a record's row kind is missing or unknown"));
+    }
+    let Some(live) = live else { return Ok(stored) };
+    let exposed = kinds.iter().zip(live).map(|(&kind, live)| if live { kind } else { special::DELETE });
+    Ok(Arc::new(Int8Array::from_iter_values(exposed)))
+}

@@ -1,0 +1,47 @@
+//! The table of file formats. A file's name gives its format; the option `file.format` only governs writes.
+
+use paimon_scan_decode::Open;
+use paimon_scan_error::{Error, Result};
+
+const FORMATS: &[(&str, Open)] = &[
+    ("parquet", paimon_scan_parquet::open),
+    ("orc", paimon_scan_orc::open),
+    ("avro", paimon_scan_records::open_avro),
+    ("csv", paimon_scan_records::open_csv),
+    ("json", paimon_scan_records::open_json),
+    ("row", paimon_scan_records::open_row),
+    ("blob", paimon_scan_records::open_blob),
+];
+
+const COMPRESSION_SUFFIXES: &[&str] = &["gz", "bz2", "deflate", "snappy", "lz4", "zst"];
+
+/// The last extension of a name, or the one before it if the last is a compression's.
+pub(crate) fn extension(file_name: &str) -> &str {
+    let mut extensions = file_name.rsplit('.');
+    let last = extensions.next().unwrap_or_default();
+    if COMPRESSION_SUFFIXES.contains(&last) { extensions.next().unwrap_or(last) } else { last }
+}
+
+pub(crate) fn decoder_for(file_name: &str) -> Result<Open> {
+    let extension = extension(file_name);
+    let format = FORMATS.iter().find(|(name, _)| name.eq_ignore_ascii_case(extension));
+    format
+        .map(|(_, open)| *open)
+        .ok_or_else(|| Error::unsupported(format!("the file format {extension:?} is not read")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_name_gives_the_format() {
+        assert_eq!(
+            ["a.parquet", "a.zstd.orc", "a.csv.gz", "a.vector.json"].map(extension),
+            ["parquet", "orc", "csv", "json"]
+        );
+        for name in ["lance", "vortex", "mosaic", "video"] {
+            assert!(decoder_for(&format!("data-0.{name}")).unwrap_err().to_string().contains(name));
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! Windows in the internal layout to batches in the host's.
+
+mod arrays;
+mod batcher;
+mod schema;
+mod size;
+
+pub(crate) use batcher::Batcher;
+pub(crate) use schema::arrow_schema;

@@ -1,0 +1,116 @@
+//! Reads of a primary-key table that merge each key's records.
+
+use std::sync::Arc;
+
+use paimon_scan_error::{Error, Result};
+use paimon_scan_file::{FileRead, Records, StoredFile};
+use paimon_scan_merge::MergePlan;
+use paimon_scan_table::predicate::{ColumnRef, Leaf, Op};
+use paimon_scan_table::{Field, Predicate, Value, WindowCaps, special};
+
+use super::in_order;
+use crate::branch::Branch;
+use crate::query::include;
+use crate::stages::{self, Projection, Rows, concat, deferred};
+
+/// The current windows of all runs together may take this fraction of the budget.
+const WINDOWS_SHARE: usize = 4;
+
+pub(super) fn merged(branch: &Branch, read: &FileRead, files: Vec<StoredFile>, keep_deletes: bool) -> Result<Rows> {
+    if branch.schema.options.enabled("pk-clustering-override")? {
+        return clustered(read, files, keep_deletes);
+    }
+    let rules = &read.settings.rules;
+    let is_partition = |field: &&Field| read.partition.iter().any(|(id, _)| *id == field.id);
+    let wanted: Vec<Field> = read.columns.iter().filter(|field| !is_partition(field)).cloned().collect();
+    let lookup_rule = read.records != Records::ChangesWithDeletions;
+    let plan = Arc::new(MergePlan::new(&branch.schema, rules.release, &wanted, keep_deletes, lookup_rule)?);
+    let sections = plan.sections(&files.iter().map(|file| &file.file.meta).collect::<Vec<_>>())?;
+
+    // Dropping a key's newest record would revive an older one, so only tests of the key go below a merge.
+    let key_filter = Arc::new(on_keys(branch, &read.filter));
+    let resources = read.io.resources();
+    let keep_keys = stages::filter(&key_filter, plan.inputs(), resources)?;
+    let inputs = FileRead { columns: plan.inputs().into(), ..read.clone() };
+    let sections = sections.into_iter().map(|runs| {
+        let bytes = read.caps.bytes.min(resources.memory_limit().div_ceil(WINDOWS_SHARE * runs.len()));
+        let filter = if runs.len() == 1 { read.filter.clone() } else { key_filter.clone() };
+        let run_read = FileRead { filter, caps: WindowCaps { bytes, ..read.caps }, ..inputs.clone() };
+        let run = |run: Vec<usize>| in_order(&run_read, run.into_iter().map(|i| files[i].clone()).collect());
+        let runs = runs.into_iter().map(|files| run(files).map(&keep_keys)).collect::<Result<Vec<_>>>()?;
+        let (plan, caps, resources) = (plan.clone(), read.caps, resources.clone());
+        Ok(deferred(move || plan.merge(runs, caps, &resources)))
+    });
+    let rows = concat(sections.collect::<Result<_>>()?);
+    Projection::by_id(rows, plan.outputs(), &read.columns, &read.partition, rules)
+}
+
+/// Float keys are left out: in some releases the two zeros are one key, yet a filter tells them apart.
+fn on_keys(branch: &Branch, filter: &Predicate) -> Predicate {
+    let keys = branch.schema.key_fields();
+    filter.restricted_to(|id| keys.iter().any(|key| key.id == id && !key.data_type.kind.is_float()))
+}
+
+/// Clustered files are not in key order, so they cannot be merged. Above level 0 they need not be: compaction leaves
+/// one live record per key.
+fn clustered(read: &FileRead, files: Vec<StoredFile>, keep_deletes: bool) -> Result<Rows> {
+    if files.len() > 1 && files.iter().any(|file| file.file.meta.level == 0) {
+        return Err(Error::unsupported("uncompacted files of a pk-clustering-override table cannot be merged"));
+    }
+    if keep_deletes {
+        return in_order(read, files);
+    }
+    let mut columns = read.columns.to_vec();
+    include(&mut columns, &special::value_kind());
+    let adds = [special::INSERT, special::UPDATE_AFTER].map(|kind| Value::Int(kind.into())).into();
+    let is_add =
+        Leaf { column: ColumnRef::top_level(&special::value_kind()), op: Op::In, negated: false, literals: adds };
+    let records = in_order(&FileRead { columns: columns.as_slice().into(), ..read.clone() }, files)?;
+    Ok(stages::filter(&Predicate::Leaf(is_add), &columns, read.io.resources())?(records))
+}
+
+/// An overwrite as a stream: the old rows as deletes, then the new ones.
+pub(super) fn replaced(
+    branch: &Branch,
+    read: &FileRead,
+    before: Vec<StoredFile>,
+    after: Vec<StoredFile>,
+) -> Result<Rows> {
+    let deleted = [(special::VALUE_KIND_ID, Value::Int(special::DELETE.into()))];
+    let old = merged(branch, read, before, false)?;
+    let old = Projection::by_id(old, &read.columns, &read.columns, &deleted, &read.settings.rules)?;
+    Ok(concat(vec![old, merged(branch, read, after, false)?]))
+}
+
+/// The keys whose rows differ in any column, projected or not.
+pub(super) fn diff(
+    branch: &Branch,
+    read: &FileRead,
+    before: Vec<StoredFile>,
+    after: Vec<StoredFile>,
+    keep_deletes: bool,
+) -> Result<Rows> {
+    if branch.schema.options.enabled("pk-clustering-override")? {
+        return Err(Error::unsupported("a diff of a pk-clustering-override table is not read"));
+    }
+    let mut columns = branch.schema.key_fields();
+    let keys = columns.len();
+    branch.schema.fields.iter().chain(&*read.columns).for_each(|field| include(&mut columns, field));
+    columns.retain(|field| field.id != special::VALUE_KIND_ID);
+    columns.push(special::value_kind());
+    let filter = Arc::new(on_keys(branch, &read.filter));
+    let whole = FileRead { columns: columns.as_slice().into(), filter, ..read.clone() };
+    let [before, after] = [before, after].map(|files| merged(branch, &whole, files, keep_deletes));
+    let rules = &read.settings.rules;
+    let rows = paimon_scan_merge::diff(
+        keys,
+        before?,
+        after?,
+        &columns,
+        keep_deletes,
+        rules.release,
+        read.caps,
+        read.io.resources(),
+    )?;
+    Projection::by_id(rows, &columns, &read.columns, &[], rules)
+}

@@ -1,0 +1,147 @@
+//! Picks the read that a split of the data table needs.
+
+mod evolution;
+mod keyed;
+mod zip;
+
+use std::sync::Arc;
+
+use paimon_scan_error::{Context, Error, Result};
+use paimon_scan_expr::{matches_row, partition_path};
+use paimon_scan_file::{FileRead, Records, StoredFile};
+use paimon_scan_io::FileIo;
+use paimon_scan_table::split::{DataFile, DataSplit, IncrementalSplit, POSTPONE_BUCKET};
+use paimon_scan_table::{BinaryRow, BranchId, Field, Predicate, RowRanges, Split, WindowCaps, paths};
+
+use crate::branch::Branch;
+use crate::stages::{Rows, concat};
+
+pub(crate) struct DataRead<'a> {
+    pub(crate) branch: &'a Branch,
+    pub(crate) io: &'a FileIo,
+    pub(crate) caps: WindowCaps,
+    pub(crate) columns: &'a [Field],
+    /// Rows that fail it may be left out.
+    pub(crate) filter: &'a Predicate,
+    /// Whether a key whose last word is a retraction is returned as one.
+    pub(crate) keep_deletes: bool,
+}
+
+impl DataRead<'_> {
+    pub(crate) fn split(&self, split: &Split) -> Result<Rows> {
+        match split {
+            Split::Data(data) | Split::IndexQuery(data) if data.before.is_empty() => self.data(data, None),
+            Split::Data(data) => {
+                let files = |files| self.files(files, &data.bucket_path);
+                self.incremental(&data.partition, files(&data.before)?, files(&data.files)?, data.is_streaming)
+            }
+            Split::Indexed { scores: Some(_), .. } => {
+                Err(Error::unsupported("vector and full-text searches, whose splits carry scores, are not read"))
+            }
+            Split::Indexed { data, ranges, .. } => self.data(data, Some(ranges)),
+            Split::Incremental(split) => {
+                let folder = self.bucket_path(split)?;
+                let files = |files| self.files(files, &folder);
+                self.incremental(&split.partition, files(&split.before)?, files(&split.after)?, split.is_streaming)
+            }
+            Split::Chain(chain) if self.branch.schema.has_primary_key() => {
+                let files = chain.files.iter().map(|f| self.file(&f.file, f.bucket_path.as_str().into(), &f.branch));
+                let read = self.file_read(&chain.partition, Records::ChangesWithDeletions)?;
+                keyed::merged(self.branch, &read, files.collect::<Result<_>>()?, self.keep_deletes)
+            }
+            _ => Err(Error::unsupported("this kind of split does not belong to a table of this kind")),
+        }
+    }
+
+    fn data(&self, split: &DataSplit, ranges: Option<&RowRanges>) -> Result<Rows> {
+        let schema = &self.branch.schema;
+        let files = self.files(&split.files, &split.bucket_path)?;
+        let raw = self.file_read(&split.partition, Records::Rows)?;
+        if !schema.has_primary_key() {
+            return match ranges {
+                _ if schema.options.enabled("data-evolution.enabled")? => evolution::read(&raw, files, ranges),
+                None => in_order(&raw, files),
+                Some(_) => Err(Error::unsupported("an indexed split of an append table needs data evolution")),
+            };
+        }
+        if let Some(positions) = ranges {
+            let [file] = <[StoredFile; 1]>::try_from(files)
+                .map_err(|_| Error::unsupported("an indexed split of a primary-key table must have one file"))?;
+            return raw.plan(file, Some(positions.clone()));
+        }
+        // Planners mark a split raw even when a file's count of deletes is unknown.
+        let has_known_deletes = files.iter().all(|file| file.file.meta.delete_row_count.is_some());
+        if split.raw_convertible && has_known_deletes && !split.is_streaming && !self.keep_deletes {
+            return in_order(&raw, files);
+        }
+        let changes = FileRead { records: Records::Changes, ..raw };
+        if split.is_streaming || split.bucket == POSTPONE_BUCKET {
+            return in_order(&changes, files);
+        }
+        keyed::merged(self.branch, &changes, files, self.keep_deletes)
+    }
+
+    fn incremental(
+        &self,
+        partition: &BinaryRow,
+        before: Vec<StoredFile>,
+        after: Vec<StoredFile>,
+        is_streaming: bool,
+    ) -> Result<Rows> {
+        let schema = &self.branch.schema;
+        if schema.options.enabled("data-evolution.enabled")? {
+            return Err(Error::unsupported("a diff of a data-evolution table is not read"));
+        }
+        if !schema.has_primary_key() {
+            return in_order(&self.file_read(partition, Records::Rows)?, after);
+        }
+        let read = self.file_read(partition, Records::Changes)?;
+        if is_streaming {
+            keyed::replaced(self.branch, &read, before, after)
+        } else {
+            keyed::diff(self.branch, &read, before, after, self.keep_deletes)
+        }
+    }
+
+    fn file_read(&self, partition: &BinaryRow, records: Records) -> Result<FileRead> {
+        let fields = self.branch.schema.partition_fields();
+        let values = partition.values(&fields).within(|| "the split's partition")?;
+        let filter = self.filter.rewrite(&mut |leaf| {
+            let test = Predicate::Leaf(leaf.clone());
+            match leaf.column.positions(&fields) {
+                Some(_) if matches_row(&test, &fields, &values) => Predicate::TRUE,
+                Some(_) => Predicate::FALSE,
+                None => test,
+            }
+        });
+        Ok(FileRead {
+            io: self.io.clone(),
+            settings: self.branch.settings.clone(),
+            columns: self.columns.into(),
+            partition: fields.iter().map(|field| field.id).zip(values).collect(),
+            filter: Arc::new(filter),
+            records,
+            caps: self.caps,
+        })
+    }
+
+    fn files(&self, files: &[DataFile], bucket_path: &str) -> Result<Vec<StoredFile>> {
+        let bucket_path: Arc<str> = bucket_path.into();
+        files.iter().map(|file| self.file(file, bucket_path.clone(), &self.branch.id)).collect()
+    }
+
+    fn file(&self, file: &DataFile, bucket_path: Arc<str>, branch: &BranchId) -> Result<StoredFile> {
+        let schema = self.branch.stored_schema(branch, file.meta.schema_id, self.io)?;
+        Ok(StoredFile { file: file.clone(), bucket_path, schema })
+    }
+
+    fn bucket_path(&self, split: &IncrementalSplit) -> Result<String> {
+        let Branch { location, schema, settings, .. } = self.branch;
+        let partition = partition_path(schema, &split.partition, &settings.rules)?;
+        Ok(paths::bucket_folder(location, &schema.options, &partition, split.bucket))
+    }
+}
+
+fn in_order(read: &FileRead, files: Vec<StoredFile>) -> Result<Rows> {
+    Ok(concat(files.into_iter().map(|file| read.plan(file, None)).collect::<Result<_>>()?))
+}

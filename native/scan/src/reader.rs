@@ -1,0 +1,233 @@
+//! A parsed descriptor, and the pipeline that it builds for each split.
+
+use std::sync::Arc;
+
+use arrow::datatypes::SchemaRef;
+use paimon_scan_error::{Context, Error, Result};
+use paimon_scan_expr::{AccessRules, Rules};
+use paimon_scan_io::{FileIo, StorageOptions};
+use paimon_scan_resources::Resources;
+use paimon_scan_table::descriptor::Filter;
+use paimon_scan_table::predicate::ColumnRef;
+use paimon_scan_table::{Descriptor, Field, Predicate, Split, Value, WindowCaps, special};
+
+use crate::branch::{Branch, Counterparts};
+use crate::export::arrow_schema;
+use crate::query::{Query, include};
+use crate::read::DataRead;
+use crate::stages::{self, Projection, Rows};
+use crate::view::View;
+use crate::{Scan, ScanOptions};
+
+/// A handle that any number of threads may open scans from.
+#[derive(Clone)]
+pub struct Reader(Arc<Table>);
+
+struct Table {
+    descriptor: Descriptor,
+    rules: Rules,
+    view: View,
+    /// Every column that can be named.
+    all: Vec<Field>,
+    output: Vec<Field>,
+    schema: SchemaRef,
+    filter: Option<Filter>,
+    /// For scans that add no filter.
+    query: Arc<Query>,
+    main: Branch,
+    fallback: Option<(Branch, Counterparts)>,
+}
+
+/// What the splits of one scan share.
+pub(crate) struct Opened {
+    table: Arc<Table>,
+    query: Arc<Query>,
+    pub(crate) io: FileIo,
+    pub(crate) caps: WindowCaps,
+}
+
+/// The output rows of one split.
+pub(crate) struct SplitRows {
+    pub(crate) rows: Rows,
+    /// False if some may fail a hint, and so cannot be counted toward a limit.
+    pub(crate) all_match: bool,
+}
+
+impl Reader {
+    pub fn new(descriptor_json: &[u8]) -> Result<Reader> {
+        let descriptor = Descriptor::parse(descriptor_json)?;
+        let place = format!("table {}", descriptor.location);
+        Table::new(descriptor).map(|table| Reader(Arc::new(table))).within(|| place)
+    }
+
+    /// The schema of every batch.
+    pub fn schema(&self) -> SchemaRef {
+        self.0.schema.clone()
+    }
+
+    /// Says whether a split can be read: an error of the kind `Unsupported` gives the reason why not. It reads no data
+    /// file, only stored schemas that the descriptor lacks.
+    pub fn check(&self, split: &[u8], storage: &StorageOptions) -> Result<()> {
+        self.open(&[split], storage, ScanOptions::default()).map(drop)
+    }
+
+    /// Checks every split, then reads them as one stream.
+    pub fn open(&self, splits: &[impl AsRef<[u8]>], storage: &StorageOptions, options: ScanOptions) -> Result<Scan> {
+        let table = &self.0;
+        let scan = || {
+            let query = match &options.filter {
+                Some(json) => {
+                    let added = Filter::bind(json, &table.all, &table.descriptor.columns)?;
+                    let filters: Vec<&Filter> = table.filter.iter().chain([&added]).collect();
+                    Arc::new(Query::new(&table.output, &filters, &table.all))
+                }
+                None => table.query.clone(),
+            };
+            let io = FileIo::new(storage, Resources::new(options.memory_bytes));
+            let opened = Opened { table: table.clone(), query, io, caps: options.caps()? };
+            let splits = splits.iter().map(|bytes| Split::decode(bytes.as_ref())).collect::<Result<_>>()?;
+            Scan::new(opened, splits, table.schema.clone(), table.descriptor.limit)
+        };
+        scan().within(|| table.place())
+    }
+}
+
+impl Table {
+    fn new(descriptor: Descriptor) -> Result<Table> {
+        let rules = Rules { zone: descriptor.zone.clone(), release: descriptor.release };
+        let main = Branch::new(&descriptor.location, &descriptor.branch, &rules)?;
+        let (view, visible) = View::of(&descriptor)?;
+        let hidden = view.hidden_columns(&main.schema)?;
+        let mut output = descriptor.columns.resolve(&visible, &hidden)?;
+        if descriptor.output.row_kind {
+            output.push(special::value_kind());
+        }
+        let all = [visible, hidden].concat();
+        let filter =
+            descriptor.filter.as_ref().map(|json| Filter::bind(json, &all, &descriptor.columns)).transpose()?;
+        let fallback = descriptor.fallback.as_ref().filter(|_| view != View::Metadata).map(|other| {
+            Ok((Branch::new(&descriptor.location, other, &rules)?, Counterparts::new(&main.schema, &other.schema)?))
+        });
+        Ok(Table {
+            schema: arrow_schema(&output, descriptor.output),
+            query: Arc::new(Query::new(&output, &Vec::from_iter(&filter), &all)),
+            fallback: fallback.transpose()?,
+            descriptor,
+            rules,
+            view,
+            all,
+            output,
+            filter,
+            main,
+        })
+    }
+
+    fn place(&self) -> String {
+        format!("table {}", self.descriptor.location)
+    }
+}
+
+impl Opened {
+    pub(crate) fn place(&self) -> String {
+        self.table.place()
+    }
+
+    /// Builds a split's pipeline, which refuses whatever it cannot read and opens no data file until it is advanced.
+    pub(crate) fn rows(&self, split: &Split) -> Result<SplitRows> {
+        let (table, query) = (&*self.table, &*self.query);
+        let is_streaming = is_streaming(split);
+        let hint = self.usable_hint(is_streaming)?;
+        let all_match = hint == query.hint;
+        let filter = Predicate::all([query.exact.clone(), hint]);
+        let shown = if table.view == View::Metadata {
+            self.metadata_rows(split)?
+        } else {
+            if matches!(split, Split::IndexQuery(_)) && table.filter.is_none() {
+                return Err(Error::unsupported(
+                    "a split with an index query needs that query's filter in the descriptor",
+                ));
+            }
+            let columns = table.view.data_columns(&query.needed);
+            let data = self.data_rows(split, &table.main, &columns, &table.view.data_filter(&filter))?;
+            table.view.apply(data, &query.needed, is_streaming, &table.rules)?
+        };
+        let kept = stages::filter(&filter, &query.needed, self.io.resources())?(shown);
+        Ok(SplitRows { rows: Projection::by_id(kept, &query.needed, &table.output, &[], &table.rules)?, all_match })
+    }
+
+    /// The part of the hint that is safe to act on.
+    fn usable_hint(&self, is_streaming: bool) -> Result<Predicate> {
+        let (table, hint) = (&*self.table, &self.query.hint);
+        let schema = &table.main.schema;
+        let named = |names: &[String], id| schema.field_by_id(id).is_some_and(|field| names.contains(&field.name));
+        Ok(if table.view == View::Metadata || hint.is_true() {
+            hint.clone()
+        } else if is_streaming && schema.has_primary_key() {
+            // A consumer of changes needs all those of a key, or a `-U` would lose its `+U`.
+            hint.restricted_to(|id| named(&schema.primary_keys, id) || named(&schema.partition_keys, id))
+        } else if schema.options.enabled("data-evolution.enabled")? {
+            // Paimon's planner leaves out files that hold no output column, so other columns may be stale.
+            let is_output = |column: &ColumnRef| column.positions(&table.output).is_some();
+            hint.rewrite(&mut |leaf| {
+                if is_output(&leaf.column) { Predicate::Leaf(leaf.clone()) } else { Predicate::TRUE }
+            })
+        } else {
+            hint.clone()
+        })
+    }
+
+    fn metadata_rows(&self, split: &Split) -> Result<Rows> {
+        let Split::Metadata(json) = split else {
+            return Err(Error::unsupported("a metadata table is read only from splits that paimon-scan planned"));
+        };
+        paimon_scan_metadata::check(&self.table.descriptor, json)?;
+        self.io.check(&self.table.descriptor.location)?;
+        let (table, json, io) = (self.table.clone(), json.clone(), self.io.clone());
+        let rows = stages::deferred(move || paimon_scan_metadata::read(&table.descriptor, &json, &io));
+        let kind = [(special::VALUE_KIND_ID, Value::Int(special::INSERT.into()))];
+        Projection::by_id(rows, &self.table.all, &self.query.needed, &kind, &self.table.rules)
+    }
+
+    /// Takes off a split's wrappers, doing what each asks.
+    fn data_rows(&self, split: &Split, branch: &Branch, columns: &[Field], filter: &Predicate) -> Result<Rows> {
+        let table = &*self.table;
+        match split {
+            Split::Fallback { inner, is_fallback: true } if std::ptr::eq(branch, &table.main) => {
+                let missing = || Error::unsupported("the split is of a fallback branch, which the descriptor lacks");
+                let (fallback, counterparts) = table.fallback.as_ref().ok_or_else(missing)?;
+                let columns: Vec<Field> = columns.iter().map(|field| counterparts.field(field)).collect();
+                self.data_rows(inner, fallback, &columns, &counterparts.predicate(filter))
+            }
+            Split::Fallback { inner, .. } => self.data_rows(inner, branch, columns, filter),
+            Split::Authorized { inner, filters, masks } if filters.is_empty() && masks.is_empty() => {
+                self.data_rows(inner, branch, columns, filter)
+            }
+            Split::Authorized { inner, filters, masks } => {
+                let fields = &branch.schema.fields;
+                let rules = AccessRules::parse(filters, masks, fields, &table.rules)?;
+                // Rules see whole columns, and no filter goes below them: a mask changes what a filter sees.
+                let ids = rules.needed_ids();
+                let whole =
+                    |field: &&Field| ids.contains(&field.id) || masks.iter().any(|(name, _)| *name == field.name);
+                let is_read = |field: &&Field| ids.contains(&field.id) || columns.iter().any(|c| c.id == field.id);
+                let mut read: Vec<Field> = fields.iter().filter(whole).filter(is_read).cloned().collect();
+                columns.iter().for_each(|field| include(&mut read, field));
+                let rows = rules.apply(self.data_rows(inner, branch, &read, &Predicate::TRUE)?, &read)?;
+                Projection::by_id(rows, &read, columns, &[], &table.rules)
+            }
+            _ => {
+                let keep_deletes = table.view.shows_retractions();
+                DataRead { branch, io: &self.io, caps: self.caps, columns, filter, keep_deletes }.split(split)
+            }
+        }
+    }
+}
+
+fn is_streaming(split: &Split) -> bool {
+    match split {
+        Split::Data(data) | Split::Indexed { data, .. } | Split::IndexQuery(data) => data.is_streaming,
+        Split::Incremental(incremental) => incremental.is_streaming,
+        Split::Authorized { inner, .. } | Split::Fallback { inner, .. } => is_streaming(inner),
+        Split::Chain(_) | Split::Metadata(_) => false,
+    }
+}

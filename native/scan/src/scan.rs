@@ -1,0 +1,102 @@
+//! One stream of batches over a list of splits.
+
+use std::collections::VecDeque;
+
+use arrow::array::RecordBatch;
+use arrow::datatypes::SchemaRef;
+use paimon_scan_error::{Error, Result};
+use paimon_scan_resources::{Counter, Resources};
+use paimon_scan_table::Split;
+
+use crate::export::Batcher;
+use crate::reader::{Opened, SplitRows};
+use crate::stages::Cursor;
+
+pub struct Scan {
+    opened: Opened,
+    waiting: VecDeque<Split>,
+    current: Option<Current>,
+    batcher: Batcher,
+    /// The rows that the limit still allows.
+    allowed: u64,
+    /// After a failure every call repeats it, so that a host cannot take the rows so far for all of them.
+    failure: Option<Error>,
+}
+
+struct Current {
+    cursor: Cursor,
+    counts_toward_limit: bool,
+}
+
+impl From<SplitRows> for Current {
+    fn from(split: SplitRows) -> Self {
+        Self { cursor: Cursor::new(split.rows), counts_toward_limit: split.all_match }
+    }
+}
+
+impl Scan {
+    pub(crate) fn new(
+        opened: Opened,
+        mut splits: VecDeque<Split>,
+        schema: SchemaRef,
+        limit: Option<u64>,
+    ) -> Result<Scan> {
+        let current = splits.pop_front().map(|split| opened.rows(&split)).transpose()?.map(Current::from);
+        // The others' pipelines are built only to check them: kept, they would hold memory for every file of the list.
+        splits.iter().try_for_each(|split| opened.rows(split).map(drop))?;
+        let batcher = Batcher::new(schema, opened.caps, opened.io.resources());
+        Ok(Scan { opened, waiting: splits, current, batcher, allowed: limit.unwrap_or(u64::MAX), failure: None })
+    }
+
+    /// Cancels the scan and gives its metrics. A clone serves other threads.
+    pub fn resources(&self) -> &Resources {
+        self.opened.io.resources()
+    }
+
+    /// The next batch, which has at least one row and outlives the scan; `None` at the end.
+    pub fn next_batch(&mut self) -> Result<Option<RecordBatch>> {
+        if let Some(failure) = &self.failure {
+            return Err(failure.clone());
+        }
+        let resources = self.resources().clone();
+        let _timer = resources.time(Counter::ScanNanos);
+        // A panic leaves this in place.
+        self.failure = Some(Error::internal("the scan failed earlier"));
+        let batch = self.fill().and_then(|()| self.batcher.finish()).map_err(|error| error.within(self.opened.place()));
+        self.failure = batch.as_ref().err().cloned();
+        if let Ok(Some(batch)) = &batch {
+            resources.add(Counter::Rows, batch.num_rows() as u64);
+            resources.add(Counter::Batches, 1);
+        }
+        if self.failure.is_some() || self.allowed == 0 {
+            self.current = None;
+            self.waiting.clear();
+            self.batcher.discard();
+        }
+        batch
+    }
+
+    fn fill(&mut self) -> Result<()> {
+        while self.allowed > 0 && !self.batcher.has_enough() {
+            self.resources().check_cancelled()?;
+            let Some(current) = &mut self.current else {
+                let Some(split) = self.waiting.pop_front() else { break };
+                self.current = Some(self.opened.rows(&split)?.into());
+                continue;
+            };
+            let available = current.cursor.available()?;
+            if available == 0 {
+                self.current = None;
+                self.resources().add(Counter::Splits, 1);
+                continue;
+            }
+            let allowed = if current.counts_toward_limit { self.allowed } else { u64::MAX };
+            match self.batcher.take_from(&mut current.cursor, allowed.min(available as u64) as usize)? {
+                0 => break,
+                taken if current.counts_toward_limit => self.allowed -= taken as u64,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,17 @@
+//! Sources that wrap other sources. None does any work before it is first advanced.
+
+mod concat;
+mod cursor;
+mod filter;
+mod project;
+
+pub(crate) use concat::{concat, deferred};
+pub(crate) use cursor::Cursor;
+pub(crate) use filter::filter;
+pub(crate) use project::{Pick, Projection};
+
+pub(crate) type Rows = Box<dyn paimon_scan_table::Source>;
+
+pub(crate) fn no_window() -> paimon_scan_error::Error {
+    paimon_scan_error::Error::internal("a column was asked for outside a window")
+}

@@ -1,0 +1,113 @@
+//! The table that a descriptor names: the data table itself, or a system table over it.
+
+mod binlog;
+
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, AsArray, BinaryViewArray};
+use arrow::datatypes::Int8Type;
+use paimon_scan_error::{Error, Result};
+use paimon_scan_expr::Rules;
+use paimon_scan_file::Constant;
+use paimon_scan_table::{DataType, Descriptor, Field, Predicate, Schema, TypeKind, Value, special};
+
+use crate::query::include;
+use crate::stages::{Pick, Projection, Rows};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum View {
+    /// The table, and `$ro`, which differs only in its splits.
+    Table,
+    RowTracking,
+    AuditLog,
+    Binlog,
+    Metadata,
+}
+
+impl View {
+    /// The view and the columns that it shows.
+    pub(crate) fn of(descriptor: &Descriptor) -> Result<(View, Vec<Field>)> {
+        let schema = &descriptor.branch.schema;
+        let columns = schema.fields.iter().cloned();
+        let log_columns = || -> Result<Vec<Field>> {
+            let with_sequence = schema.options.enabled("table-read.sequence-number.enabled")?;
+            Ok([special::row_kind()].into_iter().chain(with_sequence.then(special::sequence_number)).collect())
+        };
+        Ok(match descriptor.system_table.as_deref() {
+            None | Some("ro") => (View::Table, columns.collect()),
+            Some("row_tracking") => match tracking_columns(schema)? {
+                none if none.is_empty() => return Err(Error::invalid("$row_tracking needs row-tracking.enabled")),
+                tracking => (View::RowTracking, columns.chain(tracking).collect()),
+            },
+            Some("audit_log") => (View::AuditLog, log_columns()?.into_iter().chain(columns).collect()),
+            Some("binlog") => {
+                let as_array = |field: Field| {
+                    let element = DataType { nullable: true, ..field.data_type.clone() };
+                    field.with_type(TypeKind::Array(Box::new(element)).into())
+                };
+                (View::Binlog, log_columns()?.into_iter().chain(columns.map(as_array)).collect())
+            }
+            Some(name) => {
+                let fields = paimon_scan_metadata::fields(name, descriptor.release);
+                let unknown =
+                    || Error::unsupported(format!("Paimon {} has no system table ${name}", descriptor.release));
+                (View::Metadata, fields.ok_or_else(unknown)?)
+            }
+        })
+    }
+
+    /// Columns that are returned only when they are asked for by name.
+    pub(crate) fn hidden_columns(self, schema: &Schema) -> Result<Vec<Field>> {
+        if self == View::Table { tracking_columns(schema) } else { Ok(Vec::new()) }
+    }
+
+    pub(crate) fn shows_retractions(self) -> bool {
+        matches!(self, View::AuditLog | View::Binlog)
+    }
+
+    /// The data table's columns from which `shown` is made.
+    pub(crate) fn data_columns(self, shown: &[Field]) -> Vec<Field> {
+        if !self.shows_retractions() {
+            return shown.to_vec();
+        }
+        let mut columns = vec![special::value_kind()];
+        for field in shown.iter().filter(|field| field.id != special::ROW_KIND_ID) {
+            let element = field.data_type.element_type().filter(|_| self == View::Binlog);
+            include(&mut columns, &field.with_type(element.unwrap_or(&field.data_type).clone()));
+        }
+        columns
+    }
+
+    /// What a filter on the view implies of the data table's rows.
+    pub(crate) fn data_filter(self, filter: &Predicate) -> Predicate {
+        filter.restricted_to(|id| self != View::Binlog && id < special::KEY_ID_START)
+    }
+
+    /// Makes `shown` from rows whose columns are its [`data_columns`](Self::data_columns).
+    pub(crate) fn apply(self, rows: Rows, shown: &[Field], is_streaming: bool, rules: &Rules) -> Result<Rows> {
+        if !self.shows_retractions() {
+            return Ok(rows);
+        }
+        let data = self.data_columns(shown);
+        let rows = if self == View::Binlog { binlog::pack(rows, &data, is_streaming) } else { rows };
+        let picks = shown.iter().map(|field| match field.id {
+            special::ROW_KIND_ID => Ok(Pick::Mapped(0, kind_names)),
+            // A log's own rows are all inserts.
+            special::VALUE_KIND_ID => {
+                Ok(Pick::Constant(Constant::new(Value::Int(special::INSERT.into()), &field.data_type)))
+            }
+            id => Pick::by_id(data.iter().find(|column| column.id == id).unwrap_or(field), &data, &[], rules),
+        });
+        Ok(Projection::over(rows, picks.collect::<Result<_>>()?))
+    }
+}
+
+fn tracking_columns(schema: &Schema) -> Result<Vec<Field>> {
+    let tracked = schema.options.enabled("row-tracking.enabled")? && !schema.has_primary_key();
+    Ok(if tracked { vec![special::row_id(), special::sequence_number()] } else { Vec::new() })
+}
+
+fn kind_names(kinds: &ArrayRef) -> Result<ArrayRef> {
+    let names = kinds.as_primitive::<Int8Type>().values().iter().map(|&kind| special::ROW_KINDS[kind as usize & 3]);
+    Ok(Arc::new(BinaryViewArray::from_iter_values(names)))
+}
