@@ -18,6 +18,9 @@
   <modules>
     <module>core</module>
     <module>arrow</module>
+    <module>table</module>
+    <module>../tests/s3proxy</module>
+    <module>../tests/jvm</module>
   </modules>
 
   <properties>
@@ -27,7 +30,8 @@
     <!-- The last Arrow release that runs on Java 8. -->
     <arrow.version>17.0.0</arrow.version>
     <hadoop.version>3.4.2</hadoop.version>
-    <paimon.version>2.1.1</paimon.version>
+    <!-- Maven cannot resolve 2.1.1, whose parent POM is missing. The jars built with this run on it too. -->
+    <paimon.version>2.1.0</paimon.version>
     <slf4j.version>1.7.36</slf4j.version>
     <!-- Flags for test JVMs that depend on the JDK. -->
     <test.jdk.flags/>

@@ -1,0 +1,80 @@
+package dev.paimonscan.table;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import org.apache.paimon.types.ArrayType;
+import org.apache.paimon.types.DataType;
+import org.apache.paimon.types.DataTypeChecks;
+import org.apache.paimon.types.DataTypes;
+import org.apache.paimon.types.MapType;
+import org.apache.paimon.types.MultisetType;
+import org.apache.paimon.types.RowType;
+
+/**
+ * Where a column of a Paimon type lies among a batch's Arrow arrays, which are numbered depth
+ * first.
+ */
+final class ColumnShape {
+  private static final int LAST_MICROSECOND_PRECISION = 6;
+
+  final int node;
+
+  /** The number of the first array after this one and its descendants. */
+  final int end;
+
+  /** {@code null} for a flat column. */
+  final List<ColumnShape> children;
+
+  final int precision;
+  final int scale;
+
+  /** The shape of a whole batch, whose own node is -1 since it has no array. */
+  static ColumnShape ofBatch(RowType type) {
+    return new ColumnShape(type, -1);
+  }
+
+  private ColumnShape(DataType type, int node) {
+    String root = type.getTypeRoot().name();
+    this.node = node;
+    precision =
+        root.equals("DECIMAL") || root.startsWith("TIMESTAMP")
+            ? DataTypeChecks.getPrecision(type)
+            : 0;
+    scale = root.equals("DECIMAL") ? DataTypeChecks.getScale(type) : 0;
+    List<DataType> parts = parts(type, root);
+    children = parts == null ? null : new ArrayList<>();
+    int next = node + 1;
+    for (int i = 0; parts != null && i < parts.size(); i++) {
+      children.add(new ColumnShape(parts.get(i), next));
+      next = children.get(i).end;
+    }
+    end = next;
+  }
+
+  /** Goes by the root's name, since older releases lack some roots. */
+  private List<DataType> parts(DataType type, String root) {
+    switch (root) {
+      case "ROW":
+        return ((RowType) type).getFieldTypes();
+      case "ARRAY":
+        return Collections.singletonList(((ArrayType) type).getElementType());
+      case "VECTOR":
+        return Collections.singletonList((DataType) Members.call(type, "getElementType"));
+      case "MAP":
+        return entries(((MapType) type).getKeyType(), ((MapType) type).getValueType());
+      case "MULTISET":
+        return entries(((MultisetType) type).getElementType(), DataTypes.INT());
+      case "VARIANT":
+        return Arrays.asList(DataTypes.BYTES(), DataTypes.BYTES());
+      default:
+        boolean fine = root.startsWith("TIMESTAMP") && precision > LAST_MICROSECOND_PRECISION;
+        return fine ? Arrays.asList(DataTypes.BIGINT(), DataTypes.INT()) : null;
+    }
+  }
+
+  private static List<DataType> entries(DataType key, DataType value) {
+    return Collections.singletonList(RowType.of(key, value));
+  }
+}

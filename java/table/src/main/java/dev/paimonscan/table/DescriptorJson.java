@@ -1,0 +1,136 @@
+package dev.paimonscan.table;
+
+import dev.paimonscan.ScanException.Unsupported;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TimeZone;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.apache.paimon.schema.TableSchema;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.SpecialFields;
+import org.apache.paimon.types.DataField;
+import org.apache.paimon.types.RowType;
+import org.apache.paimon.utils.JsonSerdeUtil;
+
+/** Writes the descriptor of a query. It asks neither a catalog nor storage. */
+final class DescriptorJson {
+  /** Table options that tell of a catalog, a store, a secret or a class. None bears on rows. */
+  private static final Pattern PRIVATE_OPTION =
+      Pattern.compile(
+          "^(fs|s3|s3a|oss|hadoop|hive|dlf|jdbc|header|kafka|metadata\\.iceberg|security|paimon-scan)\\."
+              + "|^(metastore|warehouse|user|path)$"
+              + "|secret|password|token|credential|access.?key|callback|(^|[._-])(class|classes|ur[il]s?)($|[._-])");
+
+  /** Options that hold a column's name, which may be any word. */
+  private static final Pattern COLUMN_OPTION = Pattern.compile("(fields|file-index)\\..*|.*#.*");
+
+  private final Map<String, Object> json = new LinkedHashMap<>();
+
+  /** Why rows that fail the filter may be returned, or {@code null} if none are. */
+  final String inexactBecause;
+
+  /**
+   * The filter is exact if that is asked for and possible, or if the query's other parts depend on
+   * it.
+   */
+  DescriptorJson(TableParts parts, Query query, RowType readType, boolean wantsExact) {
+    if (query.unknownCall != null) {
+      throw new Unsupported("the effect of ReadBuilder." + query.unknownCall + " is unknown");
+    }
+    json.put("version", 1);
+    json.put("paimonVersion", PaimonRelease.host().number);
+    json.put("timeZone", TimeZone.getDefault().toZoneId().getId());
+    json.put("location", parts.own.location().toString());
+    putBranches(parts);
+    if (parts.systemTable != null) {
+      json.put("systemTable", parts.systemTable);
+    }
+    json.put("columns", ColumnsJson.select(readType, readable(parts)));
+    checkBlobs(parts.own, readType);
+
+    String inexact = null;
+    boolean translated = true;
+    if (query.filter != null) {
+      FilterJson filter = new FilterJson(query.filter, parts.table.rowType());
+      // Paimon itself tests the rows of metadata tables and masked columns.
+      boolean exact = wantsExact || parts.isMetadata() || parts.needsAuthorization();
+      inexact =
+          filter.gap() != null
+              ? "the filter has " + filter.gap()
+              : exact ? null : "the filter is a hint";
+      translated = filter.gap() == null;
+      json.put("filter", filter.json);
+      json.put("filterMode", inexact == null ? "exact" : "hint");
+    }
+    inexactBecause = inexact;
+    // A limit counts rows that pass the whole filter.
+    if (query.limit() != null && translated) {
+      json.put("limit", query.limit());
+    }
+  }
+
+  /** The JSON, with the given {@code output} unless that is empty. */
+  String text(Map<String, Object> output) {
+    Map<String, Object> whole = new LinkedHashMap<>(json);
+    if (!output.isEmpty()) {
+      whole.put("output", output);
+    }
+    return JsonSerdeUtil.toFlatJson(whole);
+  }
+
+  private void putBranches(TableParts parts) {
+    if (parts.isMetadata() || parts.branches.size() == 1) {
+      json.putAll(branch(parts.own));
+      return;
+    }
+    FileStoreTable first = parts.branches.get(0);
+    if (!first.rowType().getFieldNames().equals(parts.own.rowType().getFieldNames())) {
+      throw new Unsupported("the primary branch has other column names than the table");
+    }
+    json.putAll(branch(first));
+    // Paimon reads all the splits of a chain with its last branch, that of the deltas.
+    json.put("fallback", branch(parts.branches.get(parts.branches.size() - 1)));
+  }
+
+  private static Map<String, Object> branch(FileStoreTable table) {
+    TableSchema schema = table.schema();
+    Map<String, String> options = new TreeMap<>(schema.options());
+    options
+        .keySet()
+        .removeIf(
+            key ->
+                !COLUMN_OPTION.matcher(key).matches()
+                    && PRIVATE_OPTION.matcher(key.toLowerCase(Locale.ROOT)).find());
+    Map<String, Object> branch = new LinkedHashMap<>();
+    branch.put("branch", table.coreOptions().branch());
+    branch.put("schema", schema.copy(options));
+    return branch;
+  }
+
+  /** The table's columns, and those that row tracking adds on request. */
+  private static RowType readable(TableParts parts) {
+    if (parts.systemTable != null || !parts.own.coreOptions().rowTrackingEnabled()) {
+      return parts.table.rowType();
+    }
+    List<DataField> fields = new ArrayList<>(parts.table.rowType().getFields());
+    fields.add(SpecialFields.ROW_ID);
+    fields.add(SpecialFields.SEQUENCE_NUMBER);
+    return new RowType(fields);
+  }
+
+  /** A batch holds a BLOB's bytes, but under these options Paimon's rows hold a reference. */
+  private static void checkBlobs(FileStoreTable table, RowType readType) {
+    Map<String, String> options = table.options();
+    boolean references =
+        Boolean.parseBoolean(options.getOrDefault("blob-as-descriptor", "").trim())
+            || options.keySet().stream()
+                .anyMatch(key -> key.matches("blob.*(descriptor|view)-fields?"));
+    if (references && readType.asSQLString().matches("(?s).*[ <]BLOB\\b.*")) {
+      throw new Unsupported("BLOB columns are to be read as descriptors or views");
+    }
+  }
+}

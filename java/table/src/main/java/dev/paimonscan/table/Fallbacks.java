@@ -1,0 +1,38 @@
+package dev.paimonscan.table;
+
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Counts and logs the splits that Paimon's reader was given. */
+final class Fallbacks {
+  private static final Logger LOG = LoggerFactory.getLogger(NativeReadBuilder.class);
+
+  /** Reasons can name files, so there is no end to them. */
+  private static final int MOST_REASONS = 256;
+
+  private static final Map<String, Long> COUNTS = new LinkedHashMap<>();
+
+  private Fallbacks() {}
+
+  static void record(String table, String reason) {
+    long count = count(reason);
+    // A reason that recurs is logged at its 1st, 2nd, 4th, ... split.
+    if (Long.bitCount(count) == 1) {
+      LOG.warn("Paimon's reader reads a split of {} ({} so far), because {}", table, count, reason);
+    } else {
+      LOG.debug("Paimon's reader reads a split of {}, because {}", table, reason);
+    }
+  }
+
+  static synchronized Map<String, Long> counts() {
+    return Collections.unmodifiableMap(new LinkedHashMap<>(COUNTS));
+  }
+
+  private static synchronized long count(String reason) {
+    boolean fits = COUNTS.size() < MOST_REASONS || COUNTS.containsKey(reason);
+    return COUNTS.merge(fits ? reason : "other reasons", 1L, Long::sum);
+  }
+}

@@ -1,0 +1,42 @@
+package dev.paimonscan.table;
+
+import java.io.IOException;
+import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.reader.RecordReader;
+
+/** Ends a read of several splits at a limit. */
+final class LimitedReader implements RecordReader<InternalRow> {
+  private final RecordReader<InternalRow> reader;
+  private long remaining;
+
+  LimitedReader(RecordReader<InternalRow> reader, long limit) {
+    this.reader = reader;
+    remaining = limit;
+  }
+
+  @Override
+  public RecordIterator<InternalRow> readBatch() throws IOException {
+    RecordIterator<InternalRow> batch = remaining > 0 ? reader.readBatch() : null;
+    if (batch == null) {
+      return null;
+    }
+    return new RecordIterator<InternalRow>() {
+      @Override
+      public InternalRow next() throws IOException {
+        InternalRow row = remaining > 0 ? batch.next() : null;
+        remaining -= row == null ? 0 : 1;
+        return row;
+      }
+
+      @Override
+      public void releaseBatch() {
+        batch.releaseBatch();
+      }
+    };
+  }
+
+  @Override
+  public void close() throws IOException {
+    reader.close();
+  }
+}

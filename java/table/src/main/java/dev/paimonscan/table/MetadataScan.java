@@ -1,0 +1,202 @@
+package dev.paimonscan.table;
+
+import dev.paimonscan.ScanException.Unsupported;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.paimon.Snapshot;
+import org.apache.paimon.data.BinaryRow;
+import org.apache.paimon.predicate.Predicate;
+import org.apache.paimon.schema.TableSchema;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.source.DataSplit;
+import org.apache.paimon.table.source.InnerTableScan;
+import org.apache.paimon.table.source.ReadOnceTableScan;
+import org.apache.paimon.table.source.Split;
+import org.apache.paimon.table.source.snapshot.TimeTravelUtil;
+import org.apache.paimon.utils.JsonSerdeUtil;
+import org.apache.paimon.utils.SerializationUtils;
+
+/**
+ * Plans a metadata table. Paimon resolves "latest" and asks the catalog when a worker opens its
+ * reader; here all of that happens now, and goes into one {@link MetadataSplit}. Calls that a
+ * decorator guards in Paimon go through the decorators.
+ */
+final class MetadataScan extends ReadOnceTableScan {
+  private final TableParts parts;
+  private final Query query;
+  private final Map<String, Object> json = new LinkedHashMap<>();
+
+  MetadataScan(TableParts parts, Query query) {
+    this.parts = parts;
+    this.query = query;
+  }
+
+  /** The descriptor's filter selects the rows. */
+  @Override
+  public InnerTableScan withFilter(Predicate predicate) {
+    return this;
+  }
+
+  @Override
+  protected Plan innerPlan() {
+    json.put("version", 1);
+    try {
+      describe();
+    } catch (Unsupported unknown) {
+      // Reading refuses Paimon's own splits, or falls back.
+      return stockPlan();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    // After the snapshots, so that it is at least the schema of each.
+    json.put(
+        "schemaId",
+        parts.own.schemaManager().latest().map(TableSchema::id).orElse(parts.own.schema().id()));
+    Generation.check(parts);
+    List<Split> splits =
+        Collections.singletonList(new MetadataSplit(JsonSerdeUtil.toFlatJson(json)));
+    return () -> splits;
+  }
+
+  private Plan stockPlan() {
+    return query.replay(parts.table, query.filter, false).newScan().plan();
+  }
+
+  private void describe() throws IOException {
+    switch (parts.systemTable) {
+      case "schemas":
+      case "options":
+      case "aggregation_fields":
+        putLatest(parts.own);
+        break;
+      case "snapshots":
+        putLatest(parts.decorated);
+        break;
+      case "tags":
+        json.put("tags", parts.own.tagManager().allTagNames());
+        putLatest(parts.own);
+        break;
+      case "branches":
+        json.put("branches", parts.decorated.branchManager().branches());
+        putLatest(parts.own);
+        break;
+      case "consumers":
+        json.put("consumers", parts.own.consumerManager().consumers());
+        putLatest(parts.own);
+        break;
+      case "manifests":
+      case "table_indexes":
+        putSnapshot(parts.decorated);
+        break;
+      case "statistics":
+      case "buckets":
+        parts.decorated.newSnapshotReader();
+        putSnapshot(parts.own);
+        break;
+      case "partitions":
+        describePartitions();
+        break;
+      case "files":
+      case "file_key_ranges":
+      case "file_indexes":
+        parts.decorated.newScan();
+        putScans(parts.needsAuthorization() ? authorizeFiles() : parts.branches);
+        break;
+      default:
+        throw new Unsupported("the system table $" + parts.systemTable + " is unknown");
+    }
+  }
+
+  private void putLatest(FileStoreTable table) {
+    json.put("latest", BranchView.toJson(table.snapshotManager().latestSnapshot()));
+  }
+
+  private void putSnapshot(FileStoreTable table) {
+    Snapshot chosen = TimeTravelUtil.tryTravelToSnapshot(table).orElse(null);
+    Snapshot latest = table.snapshotManager().latestSnapshot();
+    BranchView.checkPublished(table, chosen, latest);
+    json.put("latest", BranchView.toJson(latest));
+    json.put("snapshot", BranchView.toJson(chosen == null ? latest : chosen));
+  }
+
+  private void putScans(List<FileStoreTable> branches) {
+    List<Object> scans = new ArrayList<>();
+    Snapshot chosen = TimeTravelUtil.tryTravelToSnapshot(parts.own).orElse(null);
+    BranchView own = new BranchView(parts.own);
+    for (FileStoreTable branch : branches) {
+      scans.add((branch == parts.own ? own : new BranchView(branch)).toJson());
+    }
+    json.put("scans", scans);
+    json.put("latest", BranchView.toJson(own.latest));
+    json.put("snapshot", BranchView.toJson(chosen == null ? own.latest : chosen));
+  }
+
+  private void describePartitions() {
+    // A catalog lists only today's partitions, which is no answer to a range or to time travel.
+    boolean today = BranchView.readsLatest(parts.own);
+    List<Object> listed =
+        today && !PaimonRelease.hostIsBefore(PaimonRelease.V1_4)
+            ? CatalogPartitions.list(parts.own)
+            : null;
+    if (listed != null) {
+      json.put("catalogPartitions", listed);
+      putSnapshot(parts.own);
+      return;
+    }
+    InnerTableScan scan = parts.decorated.newScan().withLevelFilter(level -> true);
+    putScans(parts.branches);
+    if (parts.needsAuthorization()) {
+      // This is where Paimon asks for authorization, whose row filter can hide partitions.
+      putPartitions(scan.listPartitions());
+    }
+  }
+
+  /**
+   * Plans the files as Paimon's workers would, which authorizes each branch that contributes, and
+   * returns those.
+   */
+  private List<FileStoreTable> authorizeFiles() {
+    List<BinaryRow> partitions = new ArrayList<>();
+    boolean fallbackContributes = false;
+    for (Split stock : stockPlan().splits()) {
+      for (Object split : (List<?>) Members.invoke(planner(stock), stock, parts.decorated)) {
+        if (!(split instanceof DataSplit)) {
+          throw new UnsupportedOperationException(
+              "$" + parts.systemTable + " cannot be read under row filters or column masks");
+        }
+        partitions.add(((DataSplit) split).partition());
+        fallbackContributes |=
+            split.getClass() != DataSplit.class
+                && (Boolean) Members.fieldOr(split, split.getClass(), "isFallback", false);
+      }
+    }
+    putPartitions(partitions);
+    return fallbackContributes ? parts.branches : parts.branches.subList(0, 1);
+  }
+
+  private static Method planner(Split stock) {
+    try {
+      return stock.getClass().getMethod("splits", FileStoreTable.class);
+    } catch (NoSuchMethodException e) {
+      throw new Unsupported("a " + stock.getClass().getName() + " cannot be authorized beforehand");
+    }
+  }
+
+  private void putPartitions(List<BinaryRow> partitions) {
+    json.put(
+        "partitions",
+        partitions.stream().distinct().map(MetadataScan::toJson).collect(Collectors.toList()));
+  }
+
+  static String toJson(BinaryRow partition) {
+    return Base64.getEncoder().encodeToString(SerializationUtils.serializeBinaryRow(partition));
+  }
+}

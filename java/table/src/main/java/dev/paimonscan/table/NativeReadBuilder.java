@@ -1,0 +1,34 @@
+package dev.paimonscan.table;
+
+import java.util.Map;
+import org.apache.paimon.table.Table;
+import org.apache.paimon.table.source.ReadBuilder;
+
+/**
+ * Makes Paimon {@code ReadBuilder}s whose reads are native. Use one in place of {@code
+ * table.newReadBuilder()}; it is serializable, and is planned by Paimon.
+ */
+public final class NativeReadBuilder {
+  private NativeReadBuilder() {}
+
+  /**
+   * A builder that hands a split to Paimon's reader if it cannot be read natively, and counts and
+   * logs the reason.
+   */
+  public static ReadBuilder of(Table table) {
+    return BuilderHandler.proxy(table, false);
+  }
+
+  /**
+   * A builder that throws {@link dev.paimonscan.ScanException.Unsupported} where {@link #of} would
+   * fall back.
+   */
+  public static ReadBuilder strict(Table table) {
+    return BuilderHandler.proxy(table, true);
+  }
+
+  /** How many splits have fallen back since this class was loaded, by reason. */
+  public static Map<String, Long> fallbacks() {
+    return Fallbacks.counts();
+  }
+}

@@ -1,0 +1,78 @@
+package dev.paimonscan.table;
+
+import dev.paimonscan.Scan;
+import dev.paimonscan.internal.HeapBatch;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.reader.RecordReader;
+
+/**
+ * A native scan as Paimon's rows. Batches may be consumed and released on another thread, as Flink
+ * does.
+ */
+final class NativeReader implements RecordReader<InternalRow> {
+  private final Scan scan;
+  private final ColumnShape shape;
+  private final AtomicReference<HeapBatch> released = new AtomicReference<>();
+
+  NativeReader(Scan scan, ColumnShape shape) {
+    this.scan = scan;
+    this.shape = shape;
+  }
+
+  @Override
+  public RecordIterator<InternalRow> readBatch() {
+    HeapBatch batch = released.getAndSet(null);
+    if (batch == null) {
+      // The last array holds the row kinds.
+      batch = new HeapBatch(scan, shape.end + 1);
+    }
+    int rows = batch.fill();
+    return rows < 0 ? null : new Rows(batch, rows);
+  }
+
+  @Override
+  public void close() {
+    // Not Scan.close(), whose last look at the metrics costs as much as a small split's rows.
+    scan.internalHandle().close();
+  }
+
+  private final class Rows implements RecordIterator<InternalRow> {
+    private final HeapRow row;
+    private final int count;
+    private int next;
+    private HeapBatch batch;
+
+    Rows(HeapBatch batch, int count) {
+      this.batch = batch;
+      this.count = count;
+      row = new HeapRow(HeapColumn.all(shape.children, batch), (byte[]) batch.values(shape.end), 0);
+    }
+
+    @Override
+    public InternalRow next() {
+      if (next == count) {
+        return null;
+      }
+      row.index = next++;
+      return row;
+    }
+
+    /**
+     * Values that a getter returned stay valid: only arrays that none of them refers to are used
+     * again.
+     */
+    @Override
+    public void releaseBatch() {
+      if (batch != null) {
+        for (ColumnShape column : shape.children) {
+          if (column.children != null) {
+            batch.disown(column.node + 1, column.end);
+          }
+        }
+        released.set(batch);
+        batch = null;
+      }
+    }
+  }
+}

@@ -1,0 +1,193 @@
+package dev.paimonscan.table;
+
+import dev.paimonscan.Descriptor;
+import dev.paimonscan.ScanException;
+import dev.paimonscan.ScanException.Unavailable;
+import dev.paimonscan.ScanException.Unsupported;
+import dev.paimonscan.ScanOptions;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.disk.IOManager;
+import org.apache.paimon.metrics.MetricRegistry;
+import org.apache.paimon.options.MemorySize;
+import org.apache.paimon.reader.ReadBatchSizer;
+import org.apache.paimon.reader.RecordReader;
+import org.apache.paimon.table.Table;
+import org.apache.paimon.table.source.Split;
+import org.apache.paimon.table.source.TableRead;
+import org.apache.paimon.types.RowType;
+
+/** Opens native readers, and Paimon's for the splits that are refused. */
+final class NativeTableRead implements TableRead {
+  private static final String MEMORY_OPTION = "paimon-scan.memory";
+  private static final String BATCH_ROWS_OPTION = "paimon-scan.batch-rows";
+
+  private final Table table;
+  private final Query query;
+  private final RowType readType;
+  private final boolean strict;
+
+  /** Made at once, since that is when Paimon checks privileges. */
+  private final TableRead stock;
+
+  private boolean executeFilter;
+
+  /** At most one of these two is set, from the first split on. */
+  private Prepared prepared;
+
+  private ScanException refusal;
+
+  NativeTableRead(Table table, Query query, RowType readType, boolean strict) {
+    this.table = table;
+    this.query = query;
+    this.readType = readType;
+    this.strict = strict;
+    stock =
+        query
+            .replay(table, query.filter, DataPlanning.mayLimit(query, table.partitionKeys()))
+            .newRead();
+  }
+
+  @Override
+  public TableRead withMetricRegistry(MetricRegistry registry) {
+    stock.withMetricRegistry(registry);
+    return this;
+  }
+
+  @Override
+  public TableRead withIOManager(IOManager ioManager) {
+    stock.withIOManager(ioManager);
+    return this;
+  }
+
+  @Override
+  public TableRead withReadBatchSizer(ReadBatchSizer sizer) {
+    stock.withReadBatchSizer(sizer);
+    return this;
+  }
+
+  @Override
+  public synchronized TableRead executeFilter() {
+    stock.executeFilter();
+    if (!executeFilter) {
+      executeFilter = true;
+      prepared = null;
+      refusal = null;
+    }
+    return this;
+  }
+
+  @Override
+  public RecordReader<InternalRow> createReader(Split split) throws IOException {
+    if (strict) {
+      return prepare().open(Collections.singletonList(split));
+    }
+    try {
+      return new FallbackReader(
+          prepare().open(Collections.singletonList(split)), reason -> fallBack(split, reason));
+    } catch (Unsupported | Unavailable reason) {
+      return fallBack(split, reason);
+    }
+  }
+
+  /** One scan prefetches across splits, but a fallback needs to know which split was refused. */
+  @Override
+  public RecordReader<InternalRow> createReader(List<Split> splits) throws IOException {
+    if (strict) {
+      return prepare().open(splits);
+    }
+    RecordReader<InternalRow> all = TableRead.super.createReader(splits);
+    return query.limit() != null && query.filter == null
+        ? new LimitedReader(all, query.limit())
+        : all;
+  }
+
+  private RecordReader<InternalRow> fallBack(Split split, ScanException reason) throws IOException {
+    Fallbacks.record(table.name(), reason.getMessage());
+    if (split instanceof MetadataSplit) {
+      return stock.createReader(query.replay(table, query.filter, false).newScan().plan());
+    }
+    return stock.createReader(split);
+  }
+
+  private synchronized Prepared prepare() {
+    if (prepared == null && refusal == null) {
+      try {
+        prepared = new Prepared();
+      } catch (Unsupported | Unavailable reason) {
+        refusal = reason;
+      }
+    }
+    if (refusal != null) {
+      throw refusal;
+    }
+    return prepared;
+  }
+
+  /** What all splits share. The native descriptor is freed once this is unreachable. */
+  private final class Prepared {
+    private final TableParts parts;
+    private final StorageOptions storage;
+    private final ScanOptions options;
+    private final ColumnShape shape;
+    private final Descriptor descriptor;
+
+    Prepared() {
+      PaimonRelease.host();
+      parts = new TableParts(table);
+      parts.checkDecorators();
+      DescriptorJson json = new DescriptorJson(parts, query, readType, executeFilter);
+      // Under a mask Paimon tests the masked values itself, since an engine may take the filter as
+      // done.
+      if (json.inexactBecause != null && (executeFilter || parts.needsAuthorization())) {
+        throw new Unsupported(json.inexactBecause + ", which only Paimon evaluates");
+      }
+      storage = new StorageOptions(parts.own);
+      options = scanOptions(parts.own.options());
+      shape = ColumnShape.ofBatch(readType);
+      descriptor = Descriptor.parse(json.text(rowOutput()));
+    }
+
+    RecordReader<InternalRow> open(List<Split> splits) {
+      List<byte[]> bytes = new ArrayList<>(splits.size());
+      for (Split split : splits) {
+        bytes.add(SplitBytes.of(split, parts));
+      }
+      return new NativeReader(descriptor.open(bytes, storage.current(), options), shape);
+    }
+  }
+
+  /** The Arrow types that {@link HeapColumn} reads, all of which are lossless. */
+  private static Map<String, Object> rowOutput() {
+    Map<String, Object> output = new LinkedHashMap<>();
+    output.put("strings", "binary");
+    output.put("decimals", "narrow");
+    output.put("timestamps", "struct");
+    output.put("maps", "list");
+    output.put("rowKind", true);
+    return output;
+  }
+
+  private static ScanOptions scanOptions(Map<String, String> tableOptions) {
+    ScanOptions options = ScanOptions.defaults();
+    for (String key : new String[] {MEMORY_OPTION, BATCH_ROWS_OPTION}) {
+      String value = tableOptions.get(key);
+      try {
+        if (value != null) {
+          options =
+              key.equals(MEMORY_OPTION)
+                  ? options.withMemoryBytes(MemorySize.parse(value).getBytes())
+                  : options.withBatchRows(Integer.parseInt(value.trim()));
+        }
+      } catch (IllegalArgumentException e) {
+        throw new ScanException.Invalid("the option " + key + " cannot be '" + value + "'");
+      }
+    }
+    return options;
+  }
+}

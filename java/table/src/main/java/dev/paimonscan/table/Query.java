@@ -1,0 +1,128 @@
+package dev.paimonscan.table;
+
+import java.io.Serializable;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.paimon.predicate.Predicate;
+import org.apache.paimon.predicate.PredicateBuilder;
+import org.apache.paimon.table.Table;
+import org.apache.paimon.table.source.ReadBuilder;
+
+/**
+ * The calls made on a {@code ReadBuilder}, kept so that Paimon's planner and reader can each be
+ * given their share.
+ */
+final class Query implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  /**
+   * Calls that choose splits or columns. What a reader needs of them is in the splits and the read
+   * type.
+   */
+  private static final List<String> PASSED_ON =
+      Arrays.asList(
+          "withReadType",
+          "withProjection",
+          "withPartitionFilter",
+          "withBucket",
+          "withBucketFilter",
+          "withShard",
+          "withRowRanges",
+          "withRowRangeIndex",
+          "dropStats");
+
+  private final ArrayList<Call> calls = new ArrayList<>();
+  Predicate filter;
+  private Long limit;
+  private boolean hasTopN;
+
+  /** The name of a call whose effect on rows we do not know, or {@code null}. */
+  String unknownCall;
+
+  Query copy() {
+    Query copy = new Query();
+    copy.calls.addAll(calls);
+    copy.filter = filter;
+    copy.limit = limit;
+    copy.hasTopN = hasTopN;
+    copy.unknownCall = unknownCall;
+    return copy;
+  }
+
+  void add(Method method, Object[] args) {
+    String name = method.getName();
+    if (name.equals("withFilter") && args.length == 1) {
+      if (args[0] instanceof List) {
+        ((List<?>) args[0]).forEach(part -> and((Predicate) part));
+      } else {
+        and((Predicate) args[0]);
+      }
+      return;
+    }
+    if (name.equals("withLimit") && args.length == 1) {
+      limit = ((Number) args[0]).longValue();
+    } else if (name.equals("withTopN")) {
+      hasTopN = args[0] != null;
+    } else if (!PASSED_ON.contains(name)) {
+      unknownCall = name;
+    }
+    calls.add(new Call(method, args));
+  }
+
+  /**
+   * How many rows are enough, or {@code null} for all. Under a top-N the first rows are not the
+   * wanted ones.
+   */
+  Long limit() {
+    return hasTopN || limit == null || limit < 0 ? null : limit;
+  }
+
+  /**
+   * Paimon's own builder of {@code table}, with another filter and, if {@code limited}, the limit
+   * and the top-N.
+   */
+  ReadBuilder replay(Table table, Predicate filter, boolean limited) {
+    ReadBuilder builder = table.newReadBuilder();
+    for (Call call : calls) {
+      if (limited || !call.name.equals("withLimit") && !call.name.equals("withTopN")) {
+        builder = call.on(builder);
+      }
+    }
+    return filter == null ? builder : builder.withFilter(filter);
+  }
+
+  private void and(Predicate part) {
+    if (part != null) {
+      filter = filter == null ? part : PredicateBuilder.and(filter, part);
+    }
+  }
+
+  private static final class Call implements Serializable {
+    private static final long serialVersionUID = 1L;
+
+    private final String name;
+    private final Class<?>[] types;
+
+    @SuppressWarnings(
+        "serial") // As serializable as what the caller gave, like Paimon's own builder.
+    private final Object[] args;
+
+    Call(Method method, Object[] args) {
+      name = method.getName();
+      types = method.getParameterTypes();
+      this.args = args;
+    }
+
+    ReadBuilder on(ReadBuilder builder) {
+      try {
+        return (ReadBuilder)
+            Members.invoke(ReadBuilder.class.getMethod(name, types), builder, args);
+      } catch (NoSuchMethodException e) {
+        throw new IllegalStateException(
+            "the builder was serialized under another Paimon release", e);
+      }
+    }
+  }
+}

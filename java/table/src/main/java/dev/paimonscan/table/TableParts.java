@@ -1,0 +1,119 @@
+package dev.paimonscan.table;
+
+import dev.paimonscan.ScanException.Unsupported;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import org.apache.paimon.table.DelegatedFileStoreTable;
+import org.apache.paimon.table.FallbackReadFileStoreTable;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.Table;
+import org.apache.paimon.table.system.SystemTableLoader;
+
+/**
+ * What a {@code Table} is made of: perhaps a system table, over decorators, over one branch or
+ * several. All parts come from the one object, and none from a catalog, so they are of one
+ * generation.
+ */
+final class TableParts {
+  private static final List<String> READ_DATA_FILES =
+      Arrays.asList("audit_log", "binlog", "ro", "row_tracking");
+
+  final Table table;
+
+  /** Without its {@code $}; {@code null} for the table itself. */
+  final String systemTable;
+
+  /** With its decorators, and so with their checks. */
+  final FileStoreTable decorated;
+
+  /** Without decorators, but with its other branches. */
+  final FileStoreTable bare;
+
+  /** The branch that the table is named for. */
+  final FileStoreTable own;
+
+  /** Every branch that is read, in the order in which they claim a partition. */
+  final List<FileStoreTable> branches;
+
+  TableParts(Table table) {
+    this.table = table;
+    if (table instanceof FileStoreTable) {
+      systemTable = null;
+      decorated = (FileStoreTable) table;
+    } else {
+      systemTable = table.name().substring(table.name().lastIndexOf('$') + 1);
+      boolean known =
+          table.getClass().getName().startsWith("org.apache.paimon.table.system.")
+              && SystemTableLoader.SYSTEM_TABLES.contains(systemTable);
+      decorated = known ? Members.fieldOfType(table, FileStoreTable.class) : null;
+      if (decorated == null) {
+        throw new Unsupported(
+            "a " + table.getClass().getName() + " is not a table of Paimon's own files");
+      }
+    }
+    bare = undecorated(decorated);
+    own =
+        bare instanceof FallbackReadFileStoreTable
+            ? undecorated(((FallbackReadFileStoreTable) bare).wrapped())
+            : bare;
+    branches = branches(bare);
+  }
+
+  boolean isMetadata() {
+    return systemTable != null && !READ_DATA_FILES.contains(systemTable);
+  }
+
+  boolean isChain() {
+    return branches.size() > 2;
+  }
+
+  boolean needsAuthorization() {
+    return branches.stream().anyMatch(branch -> branch.coreOptions().queryAuthEnabled());
+  }
+
+  /** The same system table, or none, over another table. */
+  Table over(FileStoreTable store) {
+    return systemTable == null ? store : SystemTableLoader.load(systemTable, store);
+  }
+
+  /**
+   * Runs the decorators' checks for a read, and refuses decorators that bring a reader of their
+   * own.
+   */
+  void checkDecorators() {
+    if (!isMetadata()
+        && decorated != bare
+        && decorated.newRead().getClass() != bare.newRead().getClass()) {
+      throw new Unsupported("the decorator " + decorated.getClass().getName() + " may change rows");
+    }
+  }
+
+  private static FileStoreTable undecorated(FileStoreTable table) {
+    while (table instanceof DelegatedFileStoreTable
+        && !(table instanceof FallbackReadFileStoreTable)) {
+      table = ((DelegatedFileStoreTable) table).wrapped();
+    }
+    if (!table.getClass().getName().startsWith("org.apache.paimon.table.")) {
+      throw new Unsupported(
+          "a " + table.getClass().getName() + " is not one of Paimon's own tables");
+    }
+    return table;
+  }
+
+  private static List<FileStoreTable> branches(FileStoreTable table) {
+    if (!(table instanceof FallbackReadFileStoreTable)) {
+      return Collections.singletonList(table);
+    }
+    String accessor = PaimonRelease.hostIsBefore(PaimonRelease.V1_4) ? "fallback" : "other";
+    List<FileStoreTable> branches =
+        new ArrayList<>(branches(undecorated((FileStoreTable) Members.call(table, accessor))));
+    boolean ownFirst =
+        (Boolean) Members.fieldOr(table, FallbackReadFileStoreTable.class, "wrappedFirst", true);
+    branches.add(
+        ownFirst ? 0 : branches.size(),
+        undecorated(((FallbackReadFileStoreTable) table).wrapped()));
+    return branches;
+  }
+}
