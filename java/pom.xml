@@ -115,7 +115,7 @@
             <showWarnings>true</showWarnings>
             <compilerArgs>
               <!-- The lints left out are about the JDK and other people's jars. -->
-              <arg>-Xlint:all,-options,-path,-classfile,-processing</arg>
+              <arg>-Xlint:all,-options,-path,-classfile,-processing,-try</arg>
               <arg>-Werror</arg>
               <arg>-Xpkginfo:always</arg>
               <arg>-proc:none</arg>

@@ -1,1 +1,14 @@
-//! The JNI entry points.
+//! The shared library that hosts load: thin entry points over `paimon-scan-scan`.
+//!
+//! `handles` owns every object that a host can name, and knows nothing of Java. `jvm` holds the JNI entry points. Each
+//! of them runs inside `guard::guard`, which turns errors and panics into typed exceptions. No thread of ours calls
+//! Java, and no JNI reference outlives the call that brought it.
+
+#![allow(unsafe_code, reason = "exported symbols, and writes to the host's addresses")]
+
+mod export;
+mod guard;
+mod handles;
+mod jvm;
+mod log;
+mod rows;

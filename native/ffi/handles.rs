@@ -1,0 +1,112 @@
+//! The descriptors and scans that hosts hold, by id. Ids are never reused, so a stale one is an error and no crash.
+
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use arrow::array::RecordBatch;
+use arrow::datatypes::SchemaRef;
+use paimon_scan_error::{Error, Kind, Result};
+use paimon_scan_resources::Resources;
+use paimon_scan_scan::{Reader, Scan};
+
+static OBJECTS: Mutex<BTreeMap<i64, Object>> = Mutex::new(BTreeMap::new());
+
+#[derive(Clone)]
+enum Object {
+    Descriptor(Reader),
+    Scan(Arc<OpenScan>),
+}
+
+struct OpenScan {
+    schema: SchemaRef,
+    /// Outside the lock, so that another thread can cancel a running call.
+    resources: Resources,
+    /// A failure replaces the scan, which frees its memory and files and keeps it from going on past lost rows.
+    state: Mutex<Result<Scan>>,
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn insert(object: Object) -> i64 {
+    static NEXT_ID: AtomicI64 = AtomicI64::new(1);
+    let id = NEXT_ID.fetch_add(1, Relaxed);
+    lock(&OBJECTS).insert(id, object);
+    id
+}
+
+fn get(id: i64) -> Option<Object> {
+    lock(&OBJECTS).get(&id).cloned()
+}
+
+fn closed(what: &str) -> Error {
+    Error::invalid(format!("the {what} is closed"))
+}
+
+pub fn add_descriptor(reader: Reader) -> i64 {
+    insert(Object::Descriptor(reader))
+}
+
+pub fn add_scan(schema: SchemaRef, scan: Scan) -> i64 {
+    let resources = scan.resources().clone();
+    let id = insert(Object::Scan(Arc::new(OpenScan { schema, resources, state: Mutex::new(Ok(scan)) })));
+    tracing::debug!("scan {id} opened");
+    id
+}
+
+pub fn descriptor(id: i64) -> Result<Reader> {
+    match get(id) {
+        Some(Object::Descriptor(reader)) => Ok(reader),
+        _ => Err(closed("descriptor")),
+    }
+}
+
+fn scan(id: i64) -> Result<Arc<OpenScan>> {
+    match get(id) {
+        Some(Object::Scan(scan)) => Ok(scan),
+        _ => Err(closed("scan")),
+    }
+}
+
+pub fn schema(id: i64) -> Result<SchemaRef> {
+    match get(id).ok_or_else(|| closed("descriptor or scan"))? {
+        Object::Descriptor(reader) => Ok(reader.schema()),
+        Object::Scan(scan) => Ok(scan.schema.clone()),
+    }
+}
+
+pub fn resources(id: i64) -> Result<Resources> {
+    Ok(scan(id)?.resources.clone())
+}
+
+/// Hands the scan's next batch to `deliver`. If that fails the batch is lost, so the scan fails with it.
+pub fn with_next_batch<T>(id: i64, deliver: impl FnOnce(Option<RecordBatch>) -> Result<T>) -> Result<T> {
+    let open = scan(id)?;
+    let mut state = lock(&open.state);
+    let scan = state.as_mut().map_err(|error| error.clone())?;
+    let step = AssertUnwindSafe(|| open.resources.check_cancelled().and_then(|()| deliver(scan.next_batch()?)));
+    let result = catch_unwind(step).unwrap_or_else(|panic| Err(Error::from_panic(Kind::Internal, &*panic)));
+    if let Err(error) = &result {
+        tracing::debug!("scan {id} failed: {error}");
+        *state = Err(error.clone());
+    }
+    result
+}
+
+/// A call that is running on a scan is cancelled and waited for, so that all is freed when this returns.
+pub fn close(id: i64) -> Result<()> {
+    let object = lock(&OBJECTS).remove(&id).ok_or_else(|| closed("descriptor or scan"))?;
+    if let Object::Scan(open) = object {
+        open.resources.cancel();
+        *lock(&open.state) = Err(closed("scan"));
+        tracing::debug!("scan {id} closed: {:?}", open.resources.metrics());
+    }
+    Ok(())
+}
+
+pub fn count() -> usize {
+    lock(&OBJECTS).len()
+}
