@@ -2,6 +2,8 @@
 //!
 //! A format is a function of the type [`Open`]. It knows nothing of schema evolution, deletion vectors or merging.
 
+mod shredded_map;
+
 use std::ops::Range;
 
 use arrow::array::ArrayRef;
@@ -9,6 +11,7 @@ use paimon_scan_error::Result;
 use paimon_scan_io::File;
 use paimon_scan_resources::Resources;
 use paimon_scan_table::{Field, Options, Predicate, RowRanges, WindowCaps, Zone};
+pub use shredded_map::ShreddedMap;
 
 pub type Open = fn(Request) -> Result<Box<dyn Decoder>>;
 

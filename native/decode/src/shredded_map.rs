@@ -1,0 +1,148 @@
+//! A MAP in Paimon's shared-shredding layout, which Parquet and ORC files share.
+//!
+//! The file stores a ROW of `__field_mapping` (for each row, the key id in each value column), the value columns
+//! `__col_0`... and `__overflow` (key id to value). The names of the keys are in the file's Arrow schema.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+
+use arrow::array::{Array, ArrayRef, AsArray, BinaryViewArray, UInt32Array};
+use arrow::buffer::OffsetBuffer;
+use arrow::compute::{interleave, take};
+use arrow::datatypes::Int32Type;
+use base64::Engine;
+use paimon_scan_error::{Error, Result};
+use paimon_scan_resources::{Reservation, Resources};
+use paimon_scan_table::types::layout::{list_array, struct_array};
+use paimon_scan_table::{DataType, Field, TypeKind};
+
+const PREFIX: &str = "paimon.map.shared-shredding.";
+const MOST_COLUMNS: usize = 1 << 16;
+/// A generous ratio of the parsed dictionary's memory to the size of its JSON.
+const PARSED_BYTES_PER_BYTE: usize = 16;
+
+/// How to rebuild one top-level MAP column of one file.
+pub struct ShreddedMap {
+    stored_type: DataType,
+    columns: usize,
+    names: BinaryViewArray,
+    /// From a key id to its position in `names`.
+    positions: HashMap<i32, u32>,
+    _memory: Reservation,
+}
+
+fn damaged(cause: impl Display) -> Error {
+    Error::corrupt(format!("a shared-shredding MAP is damaged: {cause}"))
+}
+
+impl ShreddedMap {
+    /// The entry of a file's key-value metadata that [`Self::find`] takes.
+    pub const METADATA_KEY: &str = "ARROW:schema";
+
+    /// The layout of `column`, if it is a MAP that the file has shredded. `schema` is the entry's value as stored.
+    pub fn find(schema: &[u8], column: &Field, resources: &Resources) -> Result<Option<Self>> {
+        let TypeKind::Map(_, value_type) = &column.data_type.kind else { return Ok(None) };
+        let decoded = base64::engine::general_purpose::STANDARD.decode(schema);
+        let metadata = field_metadata(decoded.as_deref().unwrap_or(schema), &column.name).unwrap_or_default();
+        if metadata.get("paimon.map.storage-layout") != Some(&"shared-shredding") {
+            return Ok(None);
+        }
+        let entry = |key: &str| metadata.get(format!("{PREFIX}{key}").as_str()).copied();
+        let required = |key: &str| entry(key).ok_or_else(|| damaged(format!("it has no {key}")));
+        let number =
+            |key: &str| required(key)?.parse::<usize>().map_err(|_| damaged(format!("its {key} is no number")));
+        let (version, columns) = (number("version")?, number("num-columns")?);
+        if version != 1 || columns > MOST_COLUMNS {
+            let what = format!("version {version} and {columns} columns");
+            return Err(Error::unsupported(format!("a shared-shredding MAP of {what} is not supported")));
+        }
+
+        // Each character stands for one byte.
+        let packed: Vec<u8> = required("field-dict")?.chars().map(|character| character as u8).collect();
+        let size = number("field-dict-original-size")?;
+        let memory = resources.reserve(size.saturating_mul(PARSED_BYTES_PER_BYTE), "the keys of a shredded MAP")?;
+        let json = decompress(packed, size, entry("field-dict-compression").unwrap_or("zstd"))?;
+        let ids: HashMap<String, i32> = serde_json::from_slice(&json).map_err(damaged)?;
+
+        let int = || Box::new(DataType::from(TypeKind::Int));
+        let mut fields = vec![Field::new(0, "__field_mapping", TypeKind::Array(int()))];
+        fields.extend((0..columns).map(|i| Field::new(i as i32 + 1, format!("__col_{i}"), (**value_type).clone())));
+        fields.push(Field::new(columns as i32 + 1, "__overflow", TypeKind::Map(int(), value_type.clone())));
+        Ok(Some(Self {
+            stored_type: TypeKind::Row(fields).into(),
+            columns,
+            names: BinaryViewArray::from_iter_values(ids.keys()),
+            positions: ids.values().copied().zip(0..).collect(),
+            _memory: memory,
+        }))
+    }
+
+    /// The ROW to decode in place of the MAP. Its fields are found by name; their ids mean nothing.
+    pub fn stored_type(&self) -> &DataType {
+        &self.stored_type
+    }
+
+    /// The MAP, from an array of [`Self::stored_type`]. Entries come in column order, then those of the overflow.
+    pub fn assemble(&self, stored: &dyn Array) -> Result<ArrayRef> {
+        let stored = stored.as_struct();
+        let mapping = stored.column(0).as_list::<i32>();
+        let mapped_ids = mapping.values().as_primitive::<Int32Type>();
+        let overflow = stored.column(self.columns + 1).as_list::<i32>();
+        let overflow_entries = overflow.values().as_struct();
+        let overflow_ids = overflow_entries.column(0).as_primitive::<Int32Type>();
+        let span = |offsets: &[i32], row: usize| offsets[row] as usize..offsets[row + 1] as usize;
+
+        let (mut keys, mut picks, mut lengths) = (Vec::new(), Vec::new(), Vec::with_capacity(stored.len()));
+        for row in 0..stored.len() {
+            let before = keys.len();
+            let mut add = |id: i32, pick: (usize, usize)| {
+                if let Some(position) = self.positions.get(&id) {
+                    keys.push(*position);
+                    picks.push(pick);
+                }
+            };
+            if stored.is_valid(row) {
+                let mapped = span(mapping.value_offsets(), row);
+                if mapped.len() != self.columns || mapped.clone().any(|at| mapped_ids.is_null(at)) {
+                    return Err(damaged(format!("a row does not map its {} columns", self.columns)));
+                }
+                mapped.enumerate().for_each(|(column, at)| add(mapped_ids.value(at), (column, row)));
+                if overflow.is_valid(row) {
+                    span(overflow.value_offsets(), row).for_each(|at| add(overflow_ids.value(at), (self.columns, at)));
+                }
+            }
+            lengths.push(keys.len() - before);
+        }
+
+        let sources = stored.columns()[1..=self.columns].iter().chain([overflow_entries.column(1)]);
+        let values = interleave(&sources.map(AsRef::as_ref).collect::<Vec<_>>(), &picks).map_err(Error::internal)?;
+        let keys = take(&self.names, &UInt32Array::from(keys), None).map_err(Error::internal)?;
+        let entries = struct_array(vec![keys, values], None, picks.len())?;
+        list_array(OffsetBuffer::from_lengths(lengths), entries, stored.nulls().cloned())
+    }
+}
+
+/// The metadata of a top-level field in an Arrow IPC schema message. Java too takes an unreadable message for none.
+fn field_metadata<'a>(message: &'a [u8], name: &str) -> Option<HashMap<&'a str, &'a str>> {
+    let after_length = message.strip_prefix(&[0xff; 4]).unwrap_or(message).get(4..)?;
+    let schema = arrow::ipc::root_as_message(after_length).ok()?.header_as_schema()?;
+    let field = schema.fields()?.iter().find(|field| field.name() == Some(name))?;
+    Some(field.custom_metadata()?.iter().filter_map(|entry| entry.key().zip(entry.value())).collect())
+}
+
+fn decompress(packed: Vec<u8>, size: usize, codec: &str) -> Result<Vec<u8>> {
+    /// Paimon puts the two lengths in front of an LZ4 block.
+    const LZ4_HEADER: usize = 8;
+    match codec.to_ascii_lowercase().as_str() {
+        "none" => Ok(packed),
+        "zstd" => zstd::bulk::decompress(&packed, size).map_err(damaged),
+        "lz4" => {
+            let mut json = vec![0; size];
+            let block = packed.get(LZ4_HEADER..).unwrap_or_default();
+            let length = lz4_flex::block::decompress_into(block, &mut json).map_err(damaged)?;
+            json.truncate(length);
+            Ok(json)
+        }
+        other => Err(Error::unsupported(format!("the keys of a shared-shredding MAP are compressed with {other:?}"))),
+    }
+}

@@ -1,0 +1,232 @@
+//! Walks a file's row groups a window at a time, and opens a column's leaves only when it is asked for.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use arrow::array::ArrayRef;
+use bytes::Bytes;
+use paimon_scan_decode::{Column, Decoder, Request, ShreddedMap};
+use paimon_scan_error::{Context, Error, Result};
+use paimon_scan_io::File;
+use paimon_scan_resources::{Counter, Reservation, Resources};
+use paimon_scan_table::{RowRanges, WindowCaps};
+
+use crate::assemble::Assembly;
+use crate::footer::{Chunk, Footer, PARSED_BYTES_PER_BYTE, Tail};
+use crate::leaf::{Leaf, LeafReader};
+use crate::page_index::{self, Location};
+use crate::prune::Pruner;
+use crate::shape::{Matcher, Shape, find};
+use crate::window::{Sizes, decoded_bytes};
+
+/// A gap between wanted rows that is cheaper to decode than to end a window for.
+const BRIDGED_ROWS: u64 = 64;
+
+struct ColumnReader {
+    name: String,
+    shape: Shape,
+    /// Its part of the decoder's leaves.
+    leaves: Range<usize>,
+    /// Empty until the column is asked for in the current row group.
+    readers: Vec<LeafReader>,
+}
+
+/// A row group that is not ruled out.
+#[derive(Default)]
+struct Group {
+    start: u64,
+    rows: u64,
+    /// The rows to decode, counted from `start`.
+    wanted: RowRanges,
+    /// One for each of the decoder's leaves.
+    chunks: Vec<Chunk>,
+    /// One for each of the pruner's leaves.
+    tested: Vec<Chunk>,
+    /// One for each chunk once the group is entered, unless the offset index is of no use.
+    locations: Vec<Arc<[Location]>>,
+    sizes: Sizes,
+}
+
+pub struct ParquetDecoder {
+    file: File,
+    tail: Tail,
+    rows: u64,
+    columns: Vec<ColumnReader>,
+    leaves: Vec<Leaf>,
+    pruner: Option<Pruner>,
+    waiting: std::vec::IntoIter<Group>,
+    group: Group,
+    /// Counted from the start of the group.
+    window: Range<u64>,
+    caps: WindowCaps,
+    resources: Resources,
+    _metadata: Reservation,
+    indexes: Reservation,
+}
+
+impl ParquetDecoder {
+    pub fn open(request: Request) -> Result<Self> {
+        let resources = request.resources;
+        let tail = Tail::read(&request.file)?;
+        let mut metadata = resources.reserve(tail.footer().len() * PARSED_BYTES_PER_BYTE, "a Parquet footer")?;
+        let footer = Footer::parse(tail.footer(), request.file.size())?;
+        let ignore_case = request.options.get("case-sensitive").is_some_and(|text| text.eq_ignore_ascii_case("false"));
+
+        let (mut columns, mut leaves) = (Vec::with_capacity(request.columns.len()), Vec::new());
+        let mut matcher = Matcher { leaves: Vec::new(), ignore_case };
+        for column in request.columns {
+            let name = column.field.name.clone();
+            let shape = shape_of(column, &footer, &mut matcher, resources).within(|| format!("column {name:?}"))?;
+            let first = leaves.len();
+            leaves.append(&mut matcher.leaves);
+            columns.push(ColumnReader { name, shape, leaves: first..leaves.len(), readers: Vec::new() });
+        }
+
+        let pruner = Pruner::new(&request, &footer, ignore_case);
+        let groups = wanted_groups(&request, &footer, &leaves, pruner.as_ref());
+        let chunks: usize = groups.iter().map(|group| group.chunks.len() + group.tested.len()).sum();
+        metadata.resize(chunks * size_of::<Chunk>(), "a Parquet footer")?;
+        Ok(Self {
+            rows: footer.rows,
+            file: request.file,
+            tail,
+            columns,
+            leaves,
+            pruner,
+            waiting: groups.into_iter(),
+            group: Group::default(),
+            window: 0..0,
+            caps: request.caps,
+            resources: resources.clone(),
+            _metadata: metadata,
+            indexes: resources.empty_reservation(),
+        })
+    }
+
+    /// Narrows a group to the pages that may match, and finds out where its pages lie and how large its rows are.
+    fn enter(&mut self, mut group: Group) -> Result<()> {
+        let bytes: f64 = self.leaves.iter().zip(&group.chunks).map(|(leaf, chunk)| decoded_bytes(leaf, chunk)).sum();
+        let is_one_window = group.rows <= self.caps.rows as u64 && bytes <= self.caps.bytes as f64;
+        let locates = !is_one_window || group.wanted.row_count() < group.rows || self.pruner.is_some();
+        let offsets = group.chunks.iter().filter(|_| locates).chain(&group.tested).map(|chunk| &chunk.offset_index);
+        let ranges = || offsets.clone().chain(group.tested.iter().map(|chunk| &chunk.column_index)).flatten();
+        let (start, indexes) = self.fetch_all(ranges())?;
+        let index = |range: &Range<u64>| &indexes[(range.start - start) as usize..(range.end - start) as usize];
+        let index_bytes: u64 = ranges().map(|range| range.end - range.start).sum();
+        self.indexes.resize(index_bytes as usize * page_index::PARSED_BYTES_PER_BYTE, "Parquet page indexes")?;
+
+        if let Some(pruner) = &self.pruner {
+            group.wanted = group.wanted.intersect(&pruner.matching_rows(&group.tested, group.rows, index)?);
+            self.resources.add(Counter::RowGroupsPruned, group.wanted.is_empty().into());
+        }
+        for (leaf, chunk) in self.leaves.iter().zip(&group.chunks) {
+            let pages = match chunk.offset_index.as_ref().filter(|_| locates) {
+                Some(range) => page_index::locations(index(range), chunk, group.rows)?.into(),
+                None => Arc::default(),
+            };
+            group.sizes.add(leaf, chunk, &pages, group.rows);
+            group.locations.push(pages);
+        }
+        if group.wanted.row_count() == group.rows {
+            self.file.prefetch(&group.chunks.iter().map(|chunk| chunk.range.clone()).collect::<Vec<_>>());
+        }
+        (self.group, self.window) = (group, 0..0);
+        Ok(())
+    }
+
+    /// The bytes that span all `ranges`, and where they start. Page indexes lie together, so this is one request.
+    fn fetch_all<'a>(&self, ranges: impl Iterator<Item = &'a Range<u64>>) -> Result<(u64, Bytes)> {
+        match ranges.cloned().reduce(|a, b| a.start.min(b.start)..a.end.max(b.end)) {
+            Some(span) => Ok((span.start, self.tail.fetch(&self.file, span)?)),
+            None => Ok((0, Bytes::new())),
+        }
+    }
+
+    fn next_window(&self) -> Option<Range<u64>> {
+        let mut wanted = self.group.wanted.within(self.window.end..self.group.rows);
+        let mut run = wanted.next()?;
+        for next in wanted {
+            if next.start - run.end > BRIDGED_ROWS || next.start - run.start >= self.caps.rows as u64 {
+                break;
+            }
+            run.end = next.end;
+        }
+        Some(self.group.sizes.window(run, self.caps))
+    }
+
+    fn read(&mut self, index: usize) -> Result<ArrayRef> {
+        let (column, resources) = (&mut self.columns[index], &self.resources);
+        for i in column.leaves.clone().skip(column.readers.len()) {
+            let (chunk, locations) = (&self.group.chunks[i], self.group.locations[i].clone());
+            column.readers.push(LeafReader::new(self.leaves[i], &self.file, chunk, locations, resources)?);
+        }
+        let values = column.readers.iter_mut().map(|reader| reader.read(self.window.clone(), resources));
+        let values = values.collect::<Result<Vec<_>>>()?;
+        let rows = (self.window.end - self.window.start) as usize;
+        let array = Assembly { readers: &column.readers, values: &values, resources }.build(&column.shape, rows);
+        if self.window.end == self.group.rows {
+            column.readers.clear();
+        }
+        array
+    }
+}
+
+impl Decoder for ParquetDecoder {
+    fn advance(&mut self) -> Result<Option<Range<u64>>> {
+        loop {
+            self.resources.check_cancelled()?;
+            if let Some(window) = self.next_window() {
+                self.window = window;
+                return Ok(Some(self.group.start + self.window.start..self.group.start + self.window.end));
+            }
+            self.columns.iter_mut().for_each(|column| column.readers.clear());
+            let Some(group) = self.waiting.next() else { return Ok(None) };
+            self.enter(group)?;
+        }
+    }
+
+    fn column(&mut self, index: usize) -> Result<ArrayRef> {
+        if index >= self.columns.len() || self.window.is_empty() {
+            return Err(Error::internal(format!("the window has no column {index}")));
+        }
+        self.read(index).within(|| format!("column {:?}", self.columns[index].name))
+    }
+
+    fn row_count(&self) -> Option<u64> {
+        Some(self.rows)
+    }
+}
+
+fn shape_of(column: &Column, footer: &Footer, matcher: &mut Matcher, resources: &Resources) -> Result<Shape> {
+    let (root, field) = (&footer.root, &column.field);
+    let node = match column.preferred.as_ref().and_then(|name| root.child(name)) {
+        Some(preferred) => Some(preferred),
+        None => find(root, &field.name, matcher.ignore_case)?,
+    };
+    let shredded = footer.arrow_schema.map(|schema| ShreddedMap::find(schema, field, resources));
+    match shredded.transpose()?.flatten() {
+        Some(map) => Ok(Shape::ShreddedMap(Box::new(matcher.field(root, node, map.stored_type())?), Box::new(map))),
+        None => matcher.field(root, node, &field.data_type),
+    }
+}
+
+fn wanted_groups(request: &Request, footer: &Footer, leaves: &[Leaf], pruner: Option<&Pruner>) -> Vec<Group> {
+    let (mut groups, mut end) = (Vec::new(), 0);
+    for group in footer.groups.iter().filter(|group| group.rows > 0) {
+        let (start, rows) = (end, group.rows);
+        end += rows;
+        let wanted: RowRanges = match request.rows {
+            Some(ranges) => ranges.within(start..end).map(|range| range.start - start..range.end - start).collect(),
+            None => (0..rows).into(),
+        };
+        if wanted.is_empty() || pruner.is_some_and(|pruner| !pruner.group_may_match(group)) {
+            request.resources.add(Counter::RowGroupsPruned, 1);
+            continue;
+        }
+        let chunk = |column: usize| group.chunks[column].0.clone();
+        let chunks = leaves.iter().map(|leaf| chunk(leaf.column)).collect();
+        let tested = pruner.into_iter().flat_map(Pruner::columns).map(chunk).collect();
+        groups.push(Group { start, rows, wanted, chunks, tested, ..Group::default() });
+    }
+    groups
+}
