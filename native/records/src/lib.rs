@@ -18,17 +18,9 @@ mod row;
 mod rows;
 #[cfg(test)]
 mod testing;
+mod text;
 
 pub use avro::open_avro;
 pub use blob::{deferred_blob_rows, open_blob, open_blob_descriptors, resolve_blob_descriptors};
-use paimon_scan_decode::{Decoder, Request};
-use paimon_scan_error::{Error, Result};
 pub use row::open_row;
-
-pub fn open_csv(_: Request) -> Result<Box<dyn Decoder>> {
-    Err(Error::unsupported("CSV files are not read"))
-}
-
-pub fn open_json(_: Request) -> Result<Box<dyn Decoder>> {
-    Err(Error::unsupported("JSON files are not read"))
-}
+pub use text::{open_csv, open_json};

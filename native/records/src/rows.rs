@@ -47,8 +47,13 @@ impl RowBuilder {
     pub fn finish(&mut self) -> Result<Vec<ArrayRef>> {
         let columns = self.columns.iter_mut().zip(&self.layouts);
         let arrays = columns.map(|(values, layout)| Value::to_array(&std::mem::take(values), layout)).collect();
+        self.clear();
+        arrays
+    }
+
+    pub fn clear(&mut self) {
+        self.columns.iter_mut().for_each(Vec::clear);
         self.rows = 0;
         self.memory.clear();
-        arrays
     }
 }

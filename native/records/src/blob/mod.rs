@@ -163,7 +163,7 @@ impl BlobFile {
     }
 }
 
-/// Java's checksum covers the entry's length. Some other writers stop before it, and Java checks neither.
+/// Java's checksum covers the entry's length. PyPaimon's stops before it, and Java checks neither.
 fn is_sound(entry: &[u8]) -> bool {
     let (head, tail) = entry.split_at(entry.len() - ENTRY_TAIL as usize);
     let (length, stored) = tail.split_at(size_of::<u64>());

@@ -1,0 +1,80 @@
+//! The lines of a text file. A delimiter ends a line even between quotes, as it does in Paimon's readers.
+
+use std::io::Read;
+
+use memchr::{memchr2, memmem};
+use paimon_scan_error::{Error, Result};
+use paimon_scan_io::File;
+use paimon_scan_resources::{Reservation, Resources};
+
+use super::stream;
+use crate::buffer::Buffer;
+
+const BYTE_ORDER_MARK: &[u8] = b"\xEF\xBB\xBF";
+
+pub struct Lines {
+    stream: Box<dyn Read + Send>,
+    /// `None` for `\n`, `\r` and `\r\n`: choosing one of them accepts all three.
+    delimiter: Option<Vec<u8>>,
+    buffer: Buffer,
+    /// Where the next line starts in `buffer`.
+    start: usize,
+    ended: bool,
+    _memory: Reservation,
+}
+
+impl Lines {
+    pub fn open(file: &File, delimiter: &str, resources: &Resources) -> Result<Self> {
+        let delimiter = match delimiter {
+            "" => return Err(Error::invalid("the line delimiter is empty")),
+            "\n" | "\r" | "\r\n" => None,
+            custom => Some(custom.as_bytes().to_vec()),
+        };
+        let (stream, memory) = stream::open(file, resources)?;
+        let mut lines =
+            Self { stream, delimiter, buffer: Buffer::new(resources), start: 0, ended: false, _memory: memory };
+        while lines.buffer.bytes.len() < BYTE_ORDER_MARK.len() && !lines.ended {
+            lines.fill()?;
+        }
+        if lines.delimiter.is_none() && lines.buffer.bytes.starts_with(BYTE_ORDER_MARK) {
+            lines.start = BYTE_ORDER_MARK.len();
+        }
+        Ok(lines)
+    }
+
+    pub fn next_line(&mut self) -> Result<Option<&str>> {
+        let mut searched = 0;
+        let (length, delimiter_length) = loop {
+            let rest = &self.buffer.bytes[self.start..];
+            match self.find(&rest[searched..]) {
+                Some((at, delimiter_length)) => break (searched + at, delimiter_length),
+                None if self.ended && rest.is_empty() => return Ok(None),
+                None if self.ended => break (rest.len(), 0),
+                None => searched = rest.len().saturating_sub(self.delimiter.as_ref().map_or(1, Vec::len)),
+            }
+            self.fill()?;
+        };
+        let line = &self.buffer.bytes[self.start..][..length];
+        self.start += length + delimiter_length;
+        str::from_utf8(line).map(Some).map_err(|_| Error::corrupt("a line is not UTF-8"))
+    }
+
+    /// Where the first delimiter is, and its length.
+    fn find(&self, text: &[u8]) -> Option<(usize, usize)> {
+        if let Some(delimiter) = &self.delimiter {
+            return Some((memmem::find(text, delimiter)?, delimiter.len()));
+        }
+        let at = memchr2(b'\n', b'\r', text)?;
+        match text[at..] {
+            [b'\r'] if !self.ended => None,
+            [b'\r', b'\n', ..] => Some((at, 2)),
+            _ => Some((at, 1)),
+        }
+    }
+
+    fn fill(&mut self) -> Result<()> {
+        self.buffer.bytes.drain(..std::mem::take(&mut self.start));
+        self.ended = !self.buffer.read_step(&mut self.stream)?;
+        Ok(())
+    }
+}
