@@ -1,0 +1,7 @@
+//! Scans of small tables that the tests write themselves. `tests/jvm` and `java/` read tables that Paimon wrote.
+#![cfg(test)]
+
+mod descriptors;
+mod limits;
+mod reads;
+mod table;
