@@ -1,0 +1,10 @@
+//! Files that parquet-rs writes, read back through the decoder.
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod damage;
+mod fixture;
+mod nested;
+mod pruning;
+mod round_trip;
+mod scalars;
+mod shredded;
