@@ -3,20 +3,14 @@
 //! A [`DeletionVector`] decides rows, so damage to it is an error. A file index only narrows a read: [`candidates`]
 //! returns every row that may match, and the caller still applies the filter.
 
-mod container;
 mod deletion;
+mod file_index;
 
-pub use container::{IndexEntry, describe};
 pub use deletion::DeletionVector;
+pub use file_index::{IndexEntry, candidates, describe};
 use paimon_scan_error::{Error, Result};
 use paimon_scan_table::wire::Input;
-use paimon_scan_table::{Field, Predicate, RowRanges};
 use roaring::RoaringBitmap;
-
-/// The positions that may pass `filter`, or `None` if any may.
-pub fn candidates(container: &[u8], _: &Predicate, _: &[Field], _: u64) -> Result<Option<RowRanges>> {
-    describe(container).map(|_| None)
-}
 
 /// A bitmap in the portable Roaring format, which says itself where it ends.
 fn roaring_bitmap(input: &mut Input) -> Result<RoaringBitmap> {
