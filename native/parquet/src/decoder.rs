@@ -14,7 +14,7 @@ use paimon_scan_table::{RowRanges, WindowCaps};
 use crate::assemble::Assembly;
 use crate::footer::{Chunk, Footer, PARSED_BYTES_PER_BYTE, Tail};
 use crate::leaf::{Leaf, LeafReader};
-use crate::page_index::{self, Location};
+use crate::page_index::{self, Extent};
 use crate::prune::Pruner;
 use crate::shape::{Matcher, Shape, find};
 use crate::window::{Sizes, decoded_bytes};
@@ -42,8 +42,8 @@ struct Group {
     chunks: Vec<Chunk>,
     /// One for each of the pruner's leaves.
     tested: Vec<Chunk>,
-    /// One for each chunk once the group is entered, unless the offset index is of no use.
-    locations: Vec<Arc<[Location]>>,
+    /// What `chunks` become when the group is entered.
+    extents: Vec<Arc<Extent>>,
     sizes: Sizes,
 }
 
@@ -67,7 +67,7 @@ pub struct ParquetDecoder {
 impl ParquetDecoder {
     pub fn open(request: Request) -> Result<Self> {
         let resources = request.resources;
-        let tail = Tail::read(&request.file)?;
+        let mut tail = Tail::read(&request.file)?;
         let mut metadata = resources.reserve(tail.footer().len() * PARSED_BYTES_PER_BYTE, "a Parquet footer")?;
         let footer = Footer::parse(tail.footer(), request.file.size())?;
         let ignore_case = request.options.get("case-sensitive").is_some_and(|text| text.eq_ignore_ascii_case("false"));
@@ -86,8 +86,12 @@ impl ParquetDecoder {
         let groups = wanted_groups(&request, &footer, &leaves, pruner.as_ref());
         let chunks: usize = groups.iter().map(|group| group.chunks.len() + group.tested.len()).sum();
         metadata.resize(chunks * size_of::<Chunk>(), "a Parquet footer")?;
+        let rows = footer.rows;
+        if tail.is_all_footer() {
+            tail.release();
+        }
         Ok(Self {
-            rows: footer.rows,
+            rows,
             file: request.file,
             tail,
             columns,
@@ -119,16 +123,19 @@ impl ParquetDecoder {
             group.wanted = group.wanted.intersect(&pruner.matching_rows(&group.tested, group.rows, index)?);
             self.resources.add(Counter::RowGroupsPruned, group.wanted.is_empty().into());
         }
-        for (leaf, chunk) in self.leaves.iter().zip(&group.chunks) {
-            let pages = match chunk.offset_index.as_ref().filter(|_| locates) {
-                Some(range) => page_index::locations(index(range), chunk, group.rows)?.into(),
-                None => Arc::default(),
-            };
-            group.sizes.add(leaf, chunk, &pages, group.rows);
-            group.locations.push(pages);
+        if self.waiting.len() == 0 {
+            self.tail.release();
         }
-        if group.wanted.row_count() == group.rows {
-            self.file.prefetch(&group.chunks.iter().map(|chunk| chunk.range.clone()).collect::<Vec<_>>());
+        for (leaf, chunk) in self.leaves.iter().zip(std::mem::take(&mut group.chunks)) {
+            let range = chunk.offset_index.as_ref().filter(|_| locates);
+            let pages = range.map(|range| page_index::locations(index(range), &chunk, group.rows)).transpose()?;
+            let extent = Arc::new(Extent::new(chunk, pages.unwrap_or_default(), &group.wanted));
+            group.sizes.add(leaf, &extent, group.rows);
+            group.extents.push(extent);
+        }
+        if !group.wanted.is_empty() {
+            self.file
+                .prefetch(&group.extents.iter().flat_map(|extent| extent.spans.iter().cloned()).collect::<Vec<_>>());
         }
         (self.group, self.window) = (group, 0..0);
         Ok(())
@@ -157,8 +164,7 @@ impl ParquetDecoder {
     fn read(&mut self, index: usize) -> Result<ArrayRef> {
         let (column, resources) = (&mut self.columns[index], &self.resources);
         for i in column.leaves.clone().skip(column.readers.len()) {
-            let (chunk, locations) = (&self.group.chunks[i], self.group.locations[i].clone());
-            column.readers.push(LeafReader::new(self.leaves[i], &self.file, chunk, locations, resources)?);
+            column.readers.push(LeafReader::new(self.leaves[i], &self.file, self.group.extents[i].clone(), resources)?);
         }
         let values = column.readers.iter_mut().map(|reader| reader.read(self.window.clone(), resources));
         let values = values.collect::<Result<Vec<_>>>()?;

@@ -53,6 +53,16 @@ impl Tail {
         &self.bytes[self.footer.clone()]
     }
 
+    /// Whether it holds no page index.
+    pub fn is_all_footer(&self) -> bool {
+        self.footer.start == 0
+    }
+
+    /// Gives the memory back.
+    pub fn release(&mut self) {
+        *self = Self { start: u64::MAX, bytes: Bytes::new(), footer: 0..0 };
+    }
+
     /// A range of the file, with no request if it lies in the tail.
     pub fn fetch(&self, file: &File, range: Range<u64>) -> Result<Bytes> {
         if range.end > file.size() {

@@ -18,8 +18,7 @@ use parquet::data_type::{BoolType, DoubleType, FloatType, Int32Type, Int64Type};
 use parquet::errors::Result as ParquetResult;
 use parquet::schema::types::{ColumnDescriptor, ColumnPath, Type};
 
-use crate::footer::Chunk;
-use crate::page_index::Location;
+use crate::page_index::Extent;
 use crate::pages::{OneChunk, Pages, Workspace, from_parquet};
 use crate::schema::{Node, Repetition};
 
@@ -103,15 +102,9 @@ pub struct LeafReader {
 }
 
 impl LeafReader {
-    pub fn new(
-        leaf: Leaf,
-        file: &File,
-        chunk: &Chunk,
-        locations: Arc<[Location]>,
-        resources: &Resources,
-    ) -> Result<Self> {
+    pub fn new(leaf: Leaf, file: &File, extent: Arc<Extent>, resources: &Resources) -> Result<Self> {
         let workspace = Workspace::shared(resources);
-        let pages = Pages::new(file, chunk, locations, leaf, workspace.clone(), resources)?;
+        let pages = Pages::new(file, extent, leaf, workspace.clone(), resources)?;
         Ok(Self { leaf, reader: leaf.array_reader(pages).map_err(from_parquet)?, workspace, position: 0 })
     }
 

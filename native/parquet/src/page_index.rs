@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use paimon_scan_error::{Error, Result};
+use paimon_scan_table::RowRanges;
 
 use crate::footer::{Chunk, Statistics};
 use crate::thrift::{Parsed, Thrift};
@@ -19,6 +20,36 @@ pub struct Location {
     pub rows: Range<u64>,
     /// The total length of its byte arrays, if the writer says.
     pub text_bytes: Option<u64>,
+}
+
+/// A chunk, and which of its bytes are likely to be read.
+pub struct Extent {
+    pub chunk: Chunk,
+    /// Empty if the offset index was not read.
+    pub pages: Vec<Location>,
+    /// The dictionary and the runs of pages that hold wanted rows. Reading ahead stops at the end of each.
+    pub spans: Vec<Range<u64>>,
+}
+
+impl Extent {
+    pub fn new(chunk: Chunk, pages: Vec<Location>, wanted: &RowRanges) -> Self {
+        let dictionary = chunk.range.start..pages.first().map_or(chunk.range.end, |page| page.bytes.start);
+        let wanted_pages = pages.iter().filter(|page| wanted.within(page.rows.clone()).next().is_some());
+        let mut spans = vec![dictionary];
+        for page in wanted_pages {
+            match spans.last_mut().filter(|span| span.end == page.bytes.start) {
+                Some(span) => span.end = page.bytes.end,
+                None => spans.push(page.bytes.clone()),
+            }
+        }
+        Self { chunk, pages, spans }
+    }
+
+    /// The bytes to read in one sweep from `position`, where a page starts.
+    pub fn sweep(&self, position: u64) -> Range<u64> {
+        let span = self.spans.get(self.spans.partition_point(|span| span.end <= position));
+        position..span.map_or(self.chunk.range.end, |span| span.end)
+    }
 }
 
 /// The pages of `chunk`, which are checked to cover its `rows` in order.

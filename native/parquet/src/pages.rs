@@ -12,10 +12,9 @@ use parquet::errors::{ParquetError, Result as ParquetResult};
 
 use crate::codec::Codec;
 use crate::delta;
-use crate::footer::Chunk;
 use crate::leaf::Leaf;
 use crate::page_header::{PageHeader, PageKind, encoding};
-use crate::page_index::Location;
+use crate::page_index::{Extent, Location};
 
 /// Memory that parquet-rs takes while it decodes one window. Only the pages tell how much that may be.
 pub struct Workspace {
@@ -47,16 +46,17 @@ impl Workspace {
 }
 
 pub struct Pages {
+    file: File,
+    extent: Arc<Extent>,
+    /// Of the next byte. The reader catches up with it only when a page has to be read.
+    position: u64,
     reader: RangeReader,
     codec: Option<Codec>,
     leaf: Leaf,
-    /// Empty if the offset index was not read.
-    locations: Arc<[Location]>,
     /// The data pages passed so far.
     passed: usize,
     /// A header that has been read, while its body has not.
     header: Option<PageHeader>,
-    chunk_values: u64,
     dictionary: Reservation,
     /// The lengths that a decoder of delta-encoded byte arrays keeps for its page.
     lengths: Reservation,
@@ -67,20 +67,20 @@ pub struct Pages {
 impl Pages {
     pub fn new(
         file: &File,
-        chunk: &Chunk,
-        locations: Arc<[Location]>,
+        extent: Arc<Extent>,
         leaf: Leaf,
         workspace: Arc<Mutex<Workspace>>,
         resources: &Resources,
     ) -> Result<Self> {
         Ok(Self {
-            codec: Codec::of(chunk.codec)?,
-            reader: file.reader(chunk.range.clone()),
+            file: file.clone(),
+            position: extent.chunk.range.start,
+            reader: file.reader(0..0),
+            codec: Codec::of(extent.chunk.codec)?,
+            extent,
             leaf,
-            locations,
             passed: 0,
             header: None,
-            chunk_values: chunk.values,
             dictionary: resources.empty_reservation(),
             lengths: resources.empty_reservation(),
             workspace,
@@ -90,18 +90,23 @@ impl Pages {
 
     /// The next page, if the offset index has it. Then it can be skipped without fetching even its header.
     fn located(&self) -> Option<&Location> {
-        let next = self.locations.get(self.passed)?;
-        (self.header.is_none() && next.bytes.start == self.reader.position()).then_some(next)
+        let next = self.extent.pages.get(self.passed)?;
+        (self.header.is_none() && next.bytes.start == self.position).then_some(next)
     }
 
     fn header(&mut self) -> Result<Option<PageHeader>> {
-        while self.header.is_none() && self.reader.remaining() > 0 {
+        while self.header.is_none() && self.position < self.extent.chunk.range.end {
+            self.reader.skip(self.position - self.reader.position());
+            if self.reader.remaining() == 0 {
+                self.reader = self.file.reader(self.extent.sweep(self.position));
+            }
             let header = PageHeader::read(&mut self.reader)?;
+            self.position = self.reader.position();
             let is_empty = header.values == 0 && header.kind != PageKind::Dictionary;
             if header.kind == PageKind::Other || is_empty {
-                let has_location = self.locations.get(self.passed).is_some_and(|page| page.rows.is_empty());
+                let has_location = self.extent.pages.get(self.passed).is_some_and(|page| page.rows.is_empty());
                 self.passed += usize::from(header.kind != PageKind::Other && has_location);
-                self.reader.skip(header.compressed_size as u64);
+                self.position += header.compressed_size as u64;
             } else {
                 self.header = Some(header);
             }
@@ -126,7 +131,7 @@ impl Pages {
             Some(page) => page.bytes.end - page.bytes.start,
             None => self.header()?.map_or(0, |header| header.compressed_size as u64),
         };
-        self.reader.skip(length);
+        self.position += length;
         self.header = None;
         self.passed += 1;
         self.resources.add(Counter::PagesSkipped, 1);
@@ -134,8 +139,9 @@ impl Pages {
     }
 
     fn body(&mut self, header: &PageHeader) -> Result<Bytes> {
-        let position = self.reader.position();
+        let position = self.position;
         let stored = self.reader.take(header.compressed_size)?;
+        self.position = self.reader.position();
         if header.crc.is_some_and(|crc| crc != crc32fast::hash(&stored)) {
             return Err(Error::corrupt(format!("the Parquet page at {position} fails its checksum")));
         }
@@ -189,9 +195,9 @@ impl Pages {
     /// Checks the counts of a data page, and reserves what parquet-rs will allocate by them.
     fn admit(&mut self, header: &PageHeader, page: &Bytes, encoding: Encoding) -> Result<()> {
         let values = u64::from(header.values);
-        let located_rows = self.locations.get(self.passed).map(|page| page.rows.end - page.rows.start);
+        let located_rows = self.extent.pages.get(self.passed).map(|page| page.rows.end - page.rows.start);
         let is_flat = self.leaf.repeats == 0;
-        if values > self.chunk_values || located_rows.is_some_and(|rows| is_flat && rows != values) {
+        if values > self.extent.chunk.values || located_rows.is_some_and(|rows| is_flat && rows != values) {
             return Err(Error::corrupt("a Parquet page disagrees with the footer about its number of values"));
         }
         self.passed += 1;

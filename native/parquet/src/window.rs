@@ -8,7 +8,7 @@ use parquet::basic::Type as Physical;
 
 use crate::footer::Chunk;
 use crate::leaf::Leaf;
-use crate::page_index::Location;
+use crate::page_index::{Extent, Location};
 
 /// An estimate of the decoded size of a row group's rows.
 #[derive(Default)]
@@ -16,7 +16,7 @@ pub struct Sizes {
     /// Of the leaves that are taken to be spread evenly.
     bytes_per_row: f64,
     /// For each other leaf, its pages and the bytes per row of each.
-    paged: Vec<(Arc<[Location]>, Vec<f64>)>,
+    paged: Vec<(Arc<Extent>, Vec<f64>)>,
 }
 
 /// An estimate of the bytes in a whole chunk once it is decoded.
@@ -37,8 +37,9 @@ fn text_bytes(leaf: &Leaf, chunk: &Chunk) -> f64 {
 }
 
 impl Sizes {
-    /// Counts in one leaf. `pages` may be empty.
-    pub fn add(&mut self, leaf: &Leaf, chunk: &Chunk, pages: &Arc<[Location]>, rows: u64) {
+    /// Counts in one leaf.
+    pub fn add(&mut self, leaf: &Leaf, extent: &Arc<Extent>, rows: u64) {
+        let Extent { chunk, pages, .. } = &**extent;
         if pages.len() < 2 || leaf.repeats == 0 && leaf.physical != Physical::BYTE_ARRAY {
             self.bytes_per_row += decoded_bytes(leaf, chunk) / rows as f64;
             return;
@@ -53,12 +54,13 @@ impl Sizes {
                 if leaf.repeats == 0 { page_rows * leaf.width() as f64 } else { share * slot_bytes(leaf, chunk) };
             (text + slots) / page_rows
         };
-        self.paged.push((pages.clone(), pages.iter().map(per_row).collect()));
+        self.paged.push((extent.clone(), pages.iter().map(per_row).collect()));
     }
 
     fn bytes(&self, rows: &Range<u64>) -> f64 {
         let mut bytes = self.bytes_per_row * (rows.end - rows.start) as f64;
-        for (pages, per_row) in &self.paged {
+        for (extent, per_row) in &self.paged {
+            let pages = &extent.pages;
             let first = pages.partition_point(|page| page.rows.end <= rows.start);
             for (page, per_row) in pages[first..].iter().take_while(|p| p.rows.start < rows.end).zip(&per_row[first..])
             {
