@@ -1,0 +1,134 @@
+//! The merge engines. Each decides, for one round, which keys have a row and where its values come from.
+
+mod aggregation;
+mod folded;
+mod partial_update;
+mod sequence_group;
+mod winner;
+
+use arrow::array::ArrayRef;
+use paimon_scan_error::Result;
+use paimon_scan_table::{Field, Schema};
+
+use self::aggregation::Aggregation;
+use self::folded::Folded;
+use self::partial_update::PartialUpdate;
+use self::winner::Winner;
+use crate::aggregate::{Aggregate, Function};
+use crate::picks::Picks;
+use crate::plan::{Column, Inputs, Settings};
+use crate::records::{self, Records, is_retraction};
+use crate::round::Round;
+use crate::rules::Rules;
+
+const IGNORE_DELETE: &[&str] =
+    &["ignore-delete", "first-row.ignore-delete", "deduplicate.ignore-delete", "partial-update.ignore-delete"];
+
+pub(crate) enum Engine {
+    Winner(Winner),
+    Aggregation(Aggregation),
+    PartialUpdate(PartialUpdate),
+}
+
+/// How an output column follows from a key's records.
+pub(crate) enum Role {
+    Kind,
+    SequenceNumber,
+    /// The value of the record that stands for the key.
+    Copied,
+    Folded {
+        aggregate: Aggregate,
+        /// Its place among the engine's sequence groups.
+        group: Option<usize>,
+    },
+}
+
+impl Role {
+    pub fn looks_inside(&self) -> bool {
+        matches!(self, Self::Folded { aggregate: Aggregate { function: Function::Computed(_), .. }, .. })
+    }
+}
+
+impl Engine {
+    /// Adds the columns that it needs to decide on the `wanted` ones to `inputs`.
+    pub fn new(schema: &Schema, wanted: &[Field], inputs: &mut Inputs) -> Result<Self> {
+        #[derive(Clone, Copy)]
+        enum Name {
+            Deduplicate,
+            FirstRow,
+            Aggregation,
+            PartialUpdate,
+        }
+        let names = [
+            ("deduplicate", Name::Deduplicate),
+            ("first-row", Name::FirstRow),
+            ("aggregation", Name::Aggregation),
+            ("partial-update", Name::PartialUpdate),
+        ];
+        let ignore_delete = schema.options.boolean(IGNORE_DELETE)?.unwrap_or(false);
+        Ok(match schema.options.choice(&["merge-engine"], &names)?.unwrap_or(Name::Deduplicate) {
+            Name::Deduplicate => Self::Winner(Winner { newest: true, ignore_delete }),
+            Name::FirstRow => Self::Winner(Winner { newest: false, ignore_delete }),
+            Name::Aggregation => Self::Aggregation(Aggregation::new(&schema.options)?),
+            Name::PartialUpdate => Self::PartialUpdate(PartialUpdate::new(schema, wanted, ignore_delete, inputs)?),
+        })
+    }
+
+    pub fn is_first_row(&self) -> bool {
+        matches!(self, Self::Winner(Winner { newest: false, .. }))
+    }
+
+    pub fn role(&self, schema: &Schema, field: &Field, rules: Rules) -> Result<Role> {
+        let is_key = schema.primary_keys.contains(&field.name);
+        match self {
+            Self::Aggregation(_) if !is_key => Aggregation::role(schema, field, rules),
+            Self::PartialUpdate(engine) if !is_key => engine.role(schema, field, rules),
+            _ => Ok(Role::Copied),
+        }
+    }
+
+    pub fn decide(&self, round: &mut Round, settings: &Settings) -> Result<Outcome> {
+        if round.stretches.len() == 1 {
+            return lone_records(round, settings).map(Outcome::Picked);
+        }
+        let records = Records::read(round, settings)?;
+        Ok(match self {
+            Self::Winner(engine) => Outcome::Picked(Picks::new(round, &engine.winners(records, settings)?)?),
+            Self::Aggregation(engine) => Outcome::Folded(engine.fold(records, settings)),
+            Self::PartialUpdate(engine) => Outcome::Folded(engine.fold(round, records, settings)?),
+        })
+    }
+}
+
+/// A key's only record never reaches the engine.
+fn lone_records(round: &mut Round, settings: &Settings) -> Result<Picks> {
+    let kinds = records::kinds(round, settings.kind)?;
+    if settings.keep_deletes || !records::any_retraction(&kinds) {
+        return Ok(Picks::Slice { run: round.stretches[0].run, rows: round.stretches[0].rows.clone() });
+    }
+    let adds: Vec<u32> = (0..).zip(kinds).filter(|(_, kind)| !is_retraction(*kind)).map(|(record, _)| record).collect();
+    Picks::new(round, &adds)
+}
+
+/// The rows that a round gives.
+pub(crate) enum Outcome {
+    /// Each is one record, whole.
+    Picked(Picks),
+    Folded(Folded),
+}
+
+impl Outcome {
+    pub fn rows(&self) -> usize {
+        match self {
+            Self::Picked(picks) => picks.rows(),
+            Self::Folded(folded) => folded.rows(),
+        }
+    }
+
+    pub fn column(&mut self, round: &mut Round, column: &Column) -> Result<ArrayRef> {
+        match self {
+            Self::Picked(picks) => picks.gather(round, column.input, &column.layout),
+            Self::Folded(folded) => folded.column(round, column),
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! The merge of one section, a round at a time.
+
+use std::sync::Arc;
+
+use arrow::array::ArrayRef;
+use paimon_scan_error::{Context, Error, Result};
+use paimon_scan_table::Source;
+
+use crate::engine::Outcome;
+use crate::plan::Plan;
+use crate::round::Round;
+
+/// Each window is one round's result, of any size. A column is built when it is first asked for.
+pub(crate) struct Merged {
+    plan: Arc<Plan>,
+    round: Round,
+    outcome: Option<Outcome>,
+    columns: Vec<Option<ArrayRef>>,
+}
+
+impl Merged {
+    pub fn new(plan: Arc<Plan>, round: Round) -> Self {
+        Self { columns: vec![None; plan.outputs.len()], plan, round, outcome: None }
+    }
+}
+
+impl Source for Merged {
+    fn advance(&mut self) -> Result<Option<usize>> {
+        self.columns.fill(None);
+        self.outcome = None;
+        while self.round.advance()? {
+            let outcome = self.plan.engine.decide(&mut self.round, &self.plan.settings)?;
+            if outcome.rows() > 0 {
+                return Ok(Some(self.outcome.insert(outcome).rows()));
+            }
+        }
+        Ok(None)
+    }
+
+    fn column(&mut self, index: usize) -> Result<ArrayRef> {
+        let (Some(outcome), Some(slot)) = (&mut self.outcome, self.columns.get_mut(index)) else {
+            return Err(Error::internal(format!("the merge has no window, or no column {index}")));
+        };
+        if let Some(column) = slot {
+            return Ok(column.clone());
+        }
+        self.round.resources.check_cancelled()?;
+        let column = outcome.column(&mut self.round, &self.plan.columns[index]);
+        Ok(slot.insert(column.within(|| format!("column {}", self.plan.outputs[index].name))?).clone())
+    }
+}

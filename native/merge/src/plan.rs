@@ -1,0 +1,167 @@
+//! What to read for a merge, and how each output column follows from it.
+
+use std::sync::Arc;
+
+use arrow::datatypes::DataType as ArrowType;
+use paimon_scan_error::{Context, Error, Result};
+use paimon_scan_resources::Resources;
+use paimon_scan_table::split::FileMeta;
+use paimon_scan_table::types::find_field;
+use paimon_scan_table::{Field, Options, Release, Schema, Source, TypeKind, WindowCaps, special};
+
+use crate::engine::{Engine, Role};
+use crate::merged::Merged;
+use crate::round::Round;
+use crate::rules::Rules;
+use crate::sections::sections;
+use crate::windows::Windows;
+
+/// How to merge the files of a primary-key table into some columns. It is cheap to clone.
+#[derive(Clone)]
+pub struct MergePlan(Arc<Plan>);
+
+pub(crate) struct Plan {
+    pub inputs: Vec<Field>,
+    pub outputs: Vec<Field>,
+    /// One per output.
+    pub columns: Vec<Column>,
+    pub engine: Engine,
+    pub settings: Settings,
+}
+
+pub(crate) struct Column {
+    pub input: usize,
+    pub layout: ArrowType,
+    pub nullable: bool,
+    pub role: Role,
+}
+
+/// What every engine needs. Columns are named by their place among the inputs, which begin with the key.
+pub(crate) struct Settings {
+    pub keys: usize,
+    pub sequence_number: usize,
+    pub kind: usize,
+    /// Present if the lookup rule holds.
+    pub level: Option<usize>,
+    pub sequence_fields: Vec<usize>,
+    pub descending: bool,
+    pub keep_deletes: bool,
+    pub rules: Rules,
+}
+
+/// The input columns, as they are collected.
+pub(crate) struct Inputs(Vec<Field>);
+
+impl Inputs {
+    /// The place of a column. One that is already there stays as it is, so whole columns must be added first.
+    pub fn add(&mut self, field: &Field) -> usize {
+        self.0.iter().position(|input| input.id == field.id).unwrap_or_else(|| {
+            self.0.push(field.clone());
+            self.0.len() - 1
+        })
+    }
+
+    /// Adds a column whose values order records.
+    pub fn add_ordering(&mut self, field: &Field) -> Result<usize> {
+        use TypeKind as K;
+        if field.data_type.contains(&|kind| matches!(kind, K::Map(..) | K::Multiset(_) | K::Variant | K::Blob)) {
+            let (name, data_type) = (&field.name, &field.data_type);
+            return Err(Error::unsupported(format!("the column {name} orders records, but {data_type} has no order")));
+        }
+        Ok(self.add(field))
+    }
+}
+
+impl MergePlan {
+    /// Plans for the `wanted` columns: table columns, whose ROWs may be pruned, [`special::sequence_number`] and
+    /// [`special::value_kind`]. Results that are retractions are dropped unless `keep_deletes`. Without `lookup_rule`,
+    /// levels are ignored whatever the table's options say.
+    pub fn new(
+        schema: &Schema,
+        release: Release,
+        wanted: &[Field],
+        keep_deletes: bool,
+        lookup_rule: bool,
+    ) -> Result<Self> {
+        let (options, rules) = (&schema.options, Rules::of(release));
+        let mut inputs = Inputs(Vec::new());
+        schema.key_fields().iter().try_for_each(|key| inputs.add_ordering(key).map(drop))?;
+        let keys = inputs.0.len();
+        if keys == 0 {
+            return Err(Error::unsupported("the table has no primary key apart from its partition columns"));
+        }
+        let (sequence_number, kind) = (inputs.add(&special::sequence_number()), inputs.add(&special::value_kind()));
+        let mut sequence_fields = Vec::new();
+        for name in options.names("sequence.field") {
+            let field = find_field(&schema.fields, name, true).within(|| "sequence.field")?;
+            // A partition column is the same in all the records of a split.
+            if !schema.partition_keys.contains(&field.name) {
+                sequence_fields.push(inputs.add_ordering(field)?);
+            }
+        }
+        let orders = [("ascending", false), ("descending", true)];
+        let descending = options.choice(&["sequence.field.sort-order"], &orders)?.unwrap_or(false);
+        let engine = Engine::new(schema, wanted, &mut inputs)?;
+        let by_level = lookup_rule && !engine.is_first_row() && compacts_by_lookup(options)?;
+        let level = by_level.then(|| inputs.add(&special::level()));
+
+        let (mut outputs, mut columns) = (Vec::new(), Vec::new());
+        for field in wanted {
+            let (role, whole) = match field.id {
+                special::SEQUENCE_NUMBER_ID => (Role::SequenceNumber, field),
+                special::VALUE_KIND_ID => (Role::Kind, field),
+                id => {
+                    let missing = || Error::invalid(format!("the table has no column {} with id {id}", field.name));
+                    let whole = schema.field_by_id(id).ok_or_else(missing)?;
+                    (engine.role(schema, whole, rules).within(|| format!("column {}", whole.name))?, whole)
+                }
+            };
+            let pruned_twice = wanted.iter().any(|other| other.id == field.id && other.data_type != field.data_type);
+            let input = inputs.add(if role.looks_inside() || pruned_twice { whole } else { field });
+            let output = field.with_type(inputs.0[input].data_type.clone());
+            columns.push(Column { input, layout: output.data_type.layout(), nullable: whole.data_type.nullable, role });
+            outputs.push(output);
+        }
+        let settings =
+            Settings { keys, sequence_number, kind, level, sequence_fields, descending, keep_deletes, rules };
+        Ok(Self(Arc::new(Plan { inputs: inputs.0, outputs, columns, engine, settings })))
+    }
+
+    /// The columns that every run must give. The key comes first, and no id comes twice.
+    pub fn inputs(&self) -> &[Field] {
+        &self.0.inputs
+    }
+
+    /// The wanted columns in their order, but whole where the merge needs the whole value.
+    pub fn outputs(&self) -> &[Field] {
+        &self.0.outputs
+    }
+
+    /// Arranges files into sections that share no key, in key order. A section is its sorted runs, and a run is indexes
+    /// into `files`, in the order to read them.
+    pub fn sections(&self, files: &[&FileMeta]) -> Result<Vec<Vec<Vec<usize>>>> {
+        sections(files, self.key_fields(), self.0.settings.rules.zeros_are_equal)
+    }
+
+    /// Merges the runs of one section into rows in key order. Of a single run, no key is read unless it is wanted.
+    pub fn merge(
+        &self,
+        runs: Vec<Box<dyn Source>>,
+        caps: WindowCaps,
+        resources: &Resources,
+    ) -> Result<Box<dyn Source>> {
+        let round = Round::new(runs, self.key_fields(), self.0.settings.rules.zeros_are_equal, caps, resources);
+        Ok(Box::new(Windows::new(Merged::new(self.0.clone(), round), self.0.outputs.len(), caps, resources)))
+    }
+
+    fn key_fields(&self) -> &[Field] {
+        &self.0.inputs[..self.0.settings.keys]
+    }
+}
+
+fn compacts_by_lookup(options: &Options) -> Result<bool> {
+    let producers = [("none", false), ("input", false), ("full-compaction", false), ("lookup", true)];
+    Ok(options.choice(&["changelog-producer"], &producers)?.unwrap_or(false)
+        || options.enabled("deletion-vectors.enabled")?
+        || options.enabled("force-lookup")?)
+}
