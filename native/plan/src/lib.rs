@@ -1,1 +1,43 @@
-//! Snapshots and manifests to splits and metadata tables.
+//! From a table's folder to splits, with no catalog.
+//!
+//! [`Table::open`] applies the caller's options and chooses the snapshots, once. [`Table::plan`] then turns a [`Query`]
+//! into a [`Plan`], whose splits a reader takes together with [`Table::descriptor`]. Planning holds the manifests that
+//! it reads in memory, on the budget of its `FileIo`.
+//!
+//! The metadata system tables are built from the parts below that: a [`Branch`] and a [`View`] of it give an
+//! [`EntryStream`], and never look for the latest snapshot.
+
+mod branch;
+mod bucket_filter;
+mod chain;
+mod diff;
+mod folder;
+mod gather;
+pub mod manifest;
+mod pack;
+mod parallel;
+mod prune;
+mod query;
+mod scan;
+mod sections;
+mod select;
+mod snapshot;
+mod stream;
+mod table;
+mod time_format;
+mod view;
+
+pub use branch::Branch;
+pub use folder::{Folder, if_found};
+use paimon_scan_error::{Error, Kind};
+pub use query::{Counts, Plan, Query};
+pub use select::Selection;
+pub use snapshot::{ListKind, Snapshot};
+pub use stream::{EntryStream, partitions_of};
+pub use table::{Side, Table};
+pub use view::{Incremental, Resolved, View};
+
+/// What would be malformed input from a host is damage in a stored file.
+pub fn as_damage(error: Error) -> Error {
+    if error.kind() == Kind::Invalid { error.with_kind(Kind::Corrupt) } else { error }
+}

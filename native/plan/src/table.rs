@@ -1,0 +1,215 @@
+//! Opens a table's folder: its branches, their schemas and options, and the snapshots that a read takes.
+
+use std::sync::Arc;
+
+use paimon_scan_error::{Context, Error, Kind, Result};
+use paimon_scan_io::FileIo;
+use paimon_scan_table::types::near_match;
+use paimon_scan_table::{BranchId, Options, Schema, Zone, descriptor};
+use serde_json::{Map, Value as Json, json};
+
+use crate::view::{self, Resolved};
+use crate::{Branch, Folder, as_damage};
+
+/// Options that say how the stored files are to be understood.
+const FIXED_OPTIONS: &str = "type bucket-key bucket-function.type data-file.path-directory merge-engine rowkind.field \
+    sequence.snapshot-ordering aggregation.remove-record-on-delete partial-update.remove-record-on-delete \
+    partial-update.remove-record-on-sequence-group primary-key primary-key.nullable partition row-tracking.enabled \
+    data-evolution.enabled index-file-in-data-file-dir blob-field blob-descriptor-field blob-view-field \
+    pk-clustering-override";
+/// Options that list columns, and so go back in time with them.
+const COLUMN_OPTIONS: [&str; 4] = ["blob-field", "blob-descriptor-field", "blob-view-field", "vector-field"];
+
+/// A table with its options applied and its snapshots chosen. Later commits do not change what it plans.
+#[derive(Debug)]
+pub struct Table {
+    pub(crate) own: Side,
+    pub(crate) others: Others,
+}
+
+/// One branch, and what is read of it.
+#[derive(Debug)]
+pub struct Side {
+    pub branch: Arc<Branch>,
+    pub resolved: Resolved,
+    pub newest_schema_id: i64,
+    schema_json: Json,
+}
+
+#[derive(Debug)]
+pub(crate) enum Others {
+    None,
+    Fallback(Side),
+    Primary(Side),
+    Chain { snapshots: Side, deltas: Box<Side> },
+}
+
+impl Table {
+    /// `options` are laid over those that the table stores. Times in them are read in `zone`. A folder with no schema
+    /// is [`Kind::NotFound`].
+    pub fn open(io: &FileIo, location: &str, options: &Options, zone: &Zone) -> Result<Table> {
+        let location = Some(location.trim_end_matches('/')).filter(|path| !path.is_empty()).unwrap_or(location);
+        Self::open_folder(io, location, options, zone).within(|| format!("table {location}"))
+    }
+
+    fn open_folder(io: &FileIo, location: &str, options: &Options, zone: &Zone) -> Result<Table> {
+        let folder = Folder::new(io, location, BranchId::new(options.get("branch").unwrap_or_default())?);
+        let own = Side::open(folder.clone(), options, zone)?.ok_or_else(|| missing(&folder))?;
+        let named = |key| own.branch.schema.options.get(key).filter(|name| !name.trim().is_empty());
+        let beside = |name, leader: &Side| {
+            let folder = Folder::new(io, location, BranchId::new(name)?);
+            let side = Side::open(folder.clone(), &leader.options_for(&folder, options)?, zone)?;
+            side.map(|side| own.check_same_columns(&side).map(|()| side)).transpose()
+        };
+        let is_own = |name: &str| name.eq_ignore_ascii_case(folder.branch.name());
+        let others = if own.branch.schema.options.enabled("chain-table.enabled")? {
+            match (named("scan.fallback-snapshot-branch"), named("scan.fallback-delta-branch")) {
+                (Some(snapshots), Some(deltas)) if !is_own(snapshots) && !is_own(deltas) => {
+                    let absent = |name| Error::invalid(format!("the chain's branch {name:?} does not exist"));
+                    let snapshots = beside(snapshots, &own)?.ok_or_else(|| absent(snapshots))?;
+                    let deltas = Box::new(beside(deltas, &snapshots)?.ok_or_else(|| absent(deltas))?);
+                    Others::Chain { snapshots, deltas }
+                }
+                _ => Others::None,
+            }
+        } else {
+            // Like Paimon, we pass over a named branch that has no schema.
+            match (named("scan.fallback-branch"), named("scan.primary-branch")) {
+                (Some(_), Some(_)) => {
+                    return Err(Error::invalid("scan.fallback-branch and scan.primary-branch cannot both be set"));
+                }
+                (Some(name), None) => beside(name, &own)?.map_or(Others::None, Others::Fallback),
+                (None, Some(name)) => beside(name, &own)?.map_or(Others::None, Others::Primary),
+                (None, None) => Others::None,
+            }
+        };
+        Ok(Table { own, others })
+    }
+
+    /// The columns and options to read with: under time travel, the columns of that time.
+    pub fn schema(&self) -> &Arc<Schema> {
+        &self.own.branch.schema
+    }
+
+    /// The table's own branch.
+    pub fn own(&self) -> &Side {
+        &self.own
+    }
+
+    /// Every branch that is read. A partition belongs to the first that has it.
+    pub fn sides(&self) -> Vec<&Side> {
+        match &self.others {
+            Others::None => vec![&self.own],
+            Others::Fallback(other) => vec![&self.own, other],
+            Others::Primary(other) => vec![other, &self.own],
+            Others::Chain { snapshots, deltas } => vec![&self.own, snapshots, deltas],
+        }
+    }
+
+    /// The descriptor that goes with this table's splits. The caller adds `systemTable`, columns, filter and output.
+    pub fn descriptor(&self) -> Map<String, Json> {
+        let mut json = Map::new();
+        json.insert("version".into(), descriptor::VERSION.into());
+        json.insert("location".into(), self.own.branch.folder.location.as_str().into());
+        json.extend(self.own.described());
+        match &self.others {
+            Others::None => None,
+            Others::Fallback(other) | Others::Primary(other) => {
+                json.insert("fallback".into(), other.described().into())
+            }
+            Others::Chain { deltas, .. } => json.insert("fallback".into(), deltas.described().into()),
+        };
+        json.insert("timeZone".into(), self.own.branch.zone.name().into());
+        json
+    }
+}
+
+fn missing(folder: &Folder) -> Error {
+    let main = Folder { branch: BranchId::default(), ..folder.clone() };
+    if folder.branch.is_main() || main.ids("schema").is_ok_and(|ids| ids.is_empty()) {
+        return Error::new(Kind::NotFound, "it is not a Paimon table: there is no schema/schema-N in it");
+    }
+    let hint = near_match(folder.branch.name(), main.names("branch").unwrap_or_default().iter().map(String::as_str));
+    Error::invalid(format!("there is no branch {:?}{hint}", folder.branch.name()))
+}
+
+impl Side {
+    /// `None` if the branch has no schema.
+    fn open(folder: Folder, given: &Options, zone: &Zone) -> Result<Option<Side>> {
+        let parse = |id| {
+            let json = folder.schema_json(id)?;
+            Ok::<_, Error>((Schema::from_json(&json).map_err(as_damage).within(|| format!("schema {id}"))?, json))
+        };
+        let Some(&stored_id) = folder.ids("schema")?.last() else { return Ok(None) };
+        let mut current = parse(stored_id)?;
+        let mut options = laid_over(&current.0.options, given)?;
+        let resolved = view::resolve(&folder, &options, zone)?;
+        // A commit that landed after the schemas were listed may have a newer one.
+        let newest_schema_id = resolved.latest.as_ref().map_or(stored_id, |latest| latest.schema_id.max(stored_id));
+        if newest_schema_id != stored_id {
+            current = parse(newest_schema_id)?;
+            options = laid_over(&current.0.options, given)?;
+        }
+        if let Some(snapshot) = resolved.travelled.as_ref().filter(|snapshot| snapshot.schema_id != newest_schema_id) {
+            current = parse(snapshot.schema_id)?;
+            for key in COLUMN_OPTIONS {
+                options.0.remove(key);
+                options.0.extend(current.0.options.get(key).map(|names| (key.to_owned(), names.to_owned())));
+            }
+        }
+        let (schema, schema_json) = current;
+        let branch = Arc::new(Branch::new(folder, Arc::new(Schema { options, ..schema }), zone));
+        Ok(Some(Side { branch, resolved, newest_schema_id, schema_json }))
+    }
+
+    /// The caller's options as they apply to another branch, which has its own buckets and snapshot ids.
+    fn options_for(&self, other: &Folder, given: &Options) -> Result<Options> {
+        let mut options = given.clone();
+        options.0.remove("bucket");
+        options.0.insert("branch".into(), other.branch.name().into());
+        if let (Some(id), Some(snapshot)) = (options.0.get_mut("scan.snapshot-id"), &self.resolved.travelled) {
+            *id = view::id_at(other, snapshot.time_millis)?.to_string();
+        }
+        Ok(options)
+    }
+
+    fn check_same_columns(&self, other: &Side) -> Result<()> {
+        let [ours, theirs] =
+            [self, other].map(|side| side.branch.schema.fields.iter().map(|field| &field.data_type.kind));
+        if ours.eq(theirs) {
+            return Ok(());
+        }
+        let [own, other] = [self, other].map(|side| side.branch.folder.branch.name());
+        Err(Error::invalid(format!("the branches {own} and {other} are read together, but their column types differ")))
+    }
+
+    fn described(&self) -> Map<String, Json> {
+        let options = self.branch.schema.options.0.iter().filter(|(key, _)| !is_secret(key));
+        let mut schema = self.schema_json.clone();
+        schema["options"] = options.map(|(key, value)| (key.clone(), json!(value))).collect();
+        Map::from_iter([("branch".into(), self.branch.folder.branch.name().into()), ("schema".into(), schema)])
+    }
+}
+
+/// Credentials are sometimes stored among a table's options. No reader needs them there.
+fn is_secret(key: &str) -> bool {
+    let key = key.to_ascii_lowercase().replace(['-', '_', '.'], "");
+    let is_of_column = key.starts_with("fields") || key.starts_with("fileindex");
+    !is_of_column && ["secret", "password", "token", "accesskey", "accountkey"].iter().any(|word| key.contains(word))
+}
+
+fn laid_over(stored: &Options, given: &Options) -> Result<Options> {
+    let is_changed = |key: &&str| given.get(key).is_some_and(|value| stored.get(key) != Some(value));
+    if let Some(key) = FIXED_OPTIONS.split_whitespace().find(is_changed) {
+        return Err(Error::invalid(format!(
+            "the option {key} is fixed when a table is created, and cannot be set for a read"
+        )));
+    }
+    let mut options = stored.clone();
+    options.0.extend(given.0.clone());
+    if stored.enabled("query-auth.enabled")? || options.enabled("query-auth.enabled")? {
+        return Err(Error::unsupported("it has query-auth.enabled, and only its catalog knows who may read what"));
+    }
+    options.choice(&["type"], &[("table", ()), ("materialized-table", ())])?;
+    Ok(options)
+}
