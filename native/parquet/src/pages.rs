@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
-use paimon_scan_error::{Error, Result};
+use paimon_scan_error::{Error, Kind, Result};
 use paimon_scan_io::{File, RangeReader, charged};
 use paimon_scan_resources::{Counter, Reservation, Resources};
 use parquet::basic::Encoding;
@@ -147,7 +147,9 @@ impl Pages {
         }
         let Some(codec) = self.codec.filter(|_| !header.is_stored_plain) else { return Ok(stored) };
         let memory = self.resources.reserve(header.size, "a Parquet page")?;
-        let mut page = Vec::with_capacity(header.size);
+        // A budget may exceed what the system has, and that must not end the host.
+        let mut page = Vec::new();
+        page.try_reserve_exact(header.size).map_err(|cause| Error::new(Kind::Memory, cause))?;
         let (levels, values) = stored.split_at(header.levels_end());
         page.extend_from_slice(levels);
         codec.decompress(values, &mut page, header.size)?;

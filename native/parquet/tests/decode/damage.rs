@@ -18,6 +18,23 @@ fn a_file_cut_anywhere_is_corrupt() {
 }
 
 #[test]
+fn a_footer_cannot_exhaust_the_heap_or_the_stack() {
+    let most = [0xff, 0xff, 0xff, 0xff, 0x07];
+    let group_of_one = [0x48, 0, 0x15, 2, 0];
+    let footers = [
+        // A list of 2^31 row groups; a schema with as many children; 20,000 nested groups; as many nested structs.
+        [&[0x49, 0xfc][..], &most].concat(),
+        vec![0x29, 0x1c, 0x48, 0, 0x15, 0xfe, 0xff, 0xff, 0xff, 0x0f, 0, 0],
+        [&[0x29, 0xfc, 0xa0, 0x9c, 0x01][..], &group_of_one.repeat(20_000), &[0]].concat(),
+        vec![0xfc; 20_000],
+    ];
+    for footer in footers {
+        let file = [b"PAR1", &footer[..], &(footer.len() as u32).to_le_bytes(), b"PAR1"].concat();
+        assert_eq!(Read::of("INT").values(&file).unwrap_err().kind(), Kind::Corrupt);
+    }
+}
+
+#[test]
 fn a_page_must_match_its_checksum() {
     // parquet-rs writes no checksums, so one takes the place of the page's statistics, which are as long.
     let body = 7i32.to_le_bytes();
