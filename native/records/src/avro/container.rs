@@ -17,7 +17,8 @@ enum Codec {
     None,
     Deflate,
     Snappy,
-    Zstd(Zstd),
+    /// With a context while blocks are being unpacked.
+    Zstd(Option<Zstd>),
     /// Left to arrow-avro, which has the only decoder of it.
     Bzip2,
 }
@@ -35,7 +36,7 @@ pub struct Block {
 
 impl Container {
     /// Also returns the text of the file's schema.
-    pub fn open(file: &File, resources: &Resources) -> Result<(Self, Bytes)> {
+    pub fn open(file: &File) -> Result<(Self, Bytes)> {
         let mut input = file.reader(0..file.size());
         if take(&mut input, MAGIC.len() as u64)? != MAGIC {
             return Err(Error::corrupt("it does not start as an Avro file does"));
@@ -61,7 +62,7 @@ impl Container {
             b"null" => Codec::None,
             b"deflate" => Codec::Deflate,
             b"snappy" => Codec::Snappy,
-            b"zstandard" => Codec::Zstd(Zstd::new(resources)?),
+            b"zstandard" => Codec::Zstd(None),
             b"bzip2" => Codec::Bzip2,
             other => return Err(Error::unsupported(format!("the Avro codec {} is not read", other.escape_ascii()))),
         };
@@ -88,12 +89,22 @@ impl Container {
         matches!(self.codec, Codec::Bzip2)
     }
 
+    /// Frees what unpacking needed. A merge keeps many files open, and decodes one at a time.
+    pub fn rest(&mut self) {
+        if let Codec::Zstd(kept) = &mut self.codec {
+            *kept = None;
+        }
+    }
+
     /// Appends a block's records to `out`.
-    pub fn unpack(&mut self, block: &Block, out: &mut Buffer) -> Result<()> {
+    pub fn unpack(&mut self, block: &Block, out: &mut Buffer, resources: &Resources) -> Result<()> {
         let data = &block.data[..];
         match &mut self.codec {
             Codec::None | Codec::Bzip2 => out.append(data),
-            Codec::Zstd(zstd) => out.append(zstd.decompress(data, USUAL_BLOCK_BYTES.min(data.len() * 16))?),
+            Codec::Zstd(kept) => {
+                let zstd = kept.take().map_or_else(|| Zstd::new(resources), Ok)?;
+                out.append(kept.insert(zstd).decompress(data, USUAL_BLOCK_BYTES.min(data.len() * 64))?)
+            }
             Codec::Deflate => {
                 let mut source = flate2::bufread::DeflateDecoder::new(data);
                 while out.read_step(&mut source)? {}

@@ -27,7 +27,7 @@ use crate::cursor::push_zigzag;
 
 /// Opens an Avro file. It finds fields by name at every depth, and needs nothing of `request.stored`.
 pub fn open_avro(request: Request) -> Result<Box<dyn Decoder>> {
-    let (container, schema) = Container::open(&request.file, request.resources)?;
+    let (container, schema) = Container::open(&request.file)?;
     let mut root = Node::parse(&schema)?;
     let Shape::Record(members) = &root.shape else { return Err(Error::corrupt("the Avro schema is not a record")) };
     let held = |name: &String| members.iter().any(|member| member.name == *name);
@@ -90,12 +90,13 @@ impl Chunks for AvroFile {
             }
             rows.end = place.end;
             if self.records.is_some() {
-                self.container.unpack(&block, &mut data)?;
+                self.container.unpack(&block, &mut data, &self.resources)?;
                 if self.container.stays_compressed() {
                     break;
                 }
             }
         }
+        self.container.rest();
         if rows.is_empty() {
             return Ok(None);
         }

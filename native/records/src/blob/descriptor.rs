@@ -3,10 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, AsArray, BinaryViewBuilder};
+use arrow::array::{Array, ArrayRef, AsArray, BinaryViewBuilder, StructArray};
+use arrow::buffer::OffsetBuffer;
 use bytes::Bytes;
 use paimon_scan_error::{Context, Error, Result};
 use paimon_scan_io::{File, FileIo};
+use paimon_scan_table::types::layout::{list_array, struct_array};
 
 use crate::cursor::Cursor;
 
@@ -38,13 +40,24 @@ fn parse(descriptor: &[u8]) -> Result<(&str, i64, i64)> {
     Ok((uri, input.i64()?, input.i64()?))
 }
 
-/// Replaces each descriptor in a BLOB column by the bytes that it names. NULL stays NULL.
+/// Replaces each descriptor in a column of BLOBs, or of ARRAYs or MAPs of them, by the bytes that it names.
 ///
 /// All those bytes are charged to the budget at once, so pass only rows that are wanted.
 pub fn resolve_blob_descriptors(descriptors: &ArrayRef, io: &FileIo) -> Result<ArrayRef> {
+    let Some(list) = descriptors.as_list_opt::<i32>() else { return resolve(descriptors, io) };
+    let (first, last) = (list.value_offsets()[0], list.value_offsets()[list.len()]);
+    let items = list.values().slice(first as usize, (last - first) as usize);
+    let items = match items.as_struct_opt().map(StructArray::columns) {
+        Some([keys, values]) => struct_array(vec![keys.clone(), resolve(values, io)?], None, items.len())?,
+        _ => resolve(&items, io)?,
+    };
+    list_array(OffsetBuffer::from_lengths(list.offsets().lengths()), items, list.nulls().cloned())
+}
+
+fn resolve(descriptors: &ArrayRef, io: &FileIo) -> Result<ArrayRef> {
     let descriptors = descriptors
         .as_binary_view_opt()
-        .ok_or_else(|| Error::unsupported("blob descriptors inside nested values are not read"))?;
+        .ok_or_else(|| Error::unsupported("blobs inside rows or nested collections are not read"))?;
     let mut blobs = BinaryViewBuilder::with_capacity(descriptors.len());
     let mut last: Option<File> = None;
     for descriptor in descriptors {

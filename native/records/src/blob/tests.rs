@@ -73,6 +73,11 @@ fn descriptors_resolve_to_the_bytes_that_they_name() {
     let size = (uri.len() as u32).to_le_bytes();
     let old_to_the_end = Value::Bytes([&[1][..], &size, uri.as_bytes(), &7_i64.to_le_bytes(), &[0xFF; 8]].concat());
     assert_eq!(resolve(&[of(2..5), Value::Null, of(3..3), old_to_the_end]).unwrap(), "'234', null, '', '789'");
+    let maps = [of(8..99), of(0..2)].map(|blob| Value::List(vec![Value::Struct(vec![Value::text("k"), blob])]));
+    let map_type = TypeKind::Map(Box::new(TypeKind::STRING.into()), Box::new(TypeKind::Blob.into()));
+    let second = Value::to_array(&maps, &DataType::from(map_type).layout()).unwrap().slice(1, 1);
+    let resolved = resolve_blob_descriptors(&second, &io(1 << 20)).unwrap();
+    assert_eq!(show(&Value::all(&resolved).unwrap()), "[{'k', '01'}]");
     assert_eq!(resolve(&[of(8..11)]).unwrap_err().kind(), Kind::Corrupt);
     assert!(resolve(&[Value::text("\u{1}WEIVBOLB")]).unwrap_err().to_string().contains("blob view"));
 }

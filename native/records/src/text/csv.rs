@@ -115,6 +115,7 @@ impl Syntax {
             if let Some(literal) = next.filter(escapes).filter(|_| in_quotes || started) {
                 cell.text.to_mut().push(literal);
                 chars.next();
+                started ^= c == quote;
             } else if c == escape {
                 // An escape before any other character is dropped.
             } else if c == quote {

@@ -15,6 +15,7 @@ fn csv_cells_split_as_in_java() {
     let cases = [
         ("a,b,c", "'a', 'b'"),
         ("a", "'a', null"),
+        (r#"a,b""\""#, "'a', null"),
         (r#","""#, "null, ''"),
         (" \t", "null, null"),
         (r#""x,y","q""q""#, r#"'x,y', 'q"q'"#),
