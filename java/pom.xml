@@ -19,6 +19,7 @@
     <module>core</module>
     <module>arrow</module>
     <module>table</module>
+    <module>tools</module>
     <module>../tests/s3proxy</module>
     <module>../tests/jvm</module>
   </modules>
@@ -107,6 +108,10 @@
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
           <version>3.3.1</version>
+          <configuration>
+            <!-- Else an older native library would not replace a newer one. -->
+            <overwrite>true</overwrite>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>

@@ -97,7 +97,8 @@ impl File {
     }
 
     pub fn reader(&self, range: Range<u64>) -> RangeReader {
-        RangeReader::new(self.clone(), range)
+        let head = if range.is_empty() { None } else { self.claim(&range) };
+        RangeReader::new(self.clone(), range, head)
     }
 
     fn read_range(&self, range: Range<u64>) -> Result<Bytes> {
@@ -108,12 +109,13 @@ impl File {
         if let Some(whole) = self.whole()? {
             return Ok(whole.slice(in_memory(range.start)..in_memory(range.end)));
         }
-        let covered = self.hinted().covers(&range);
-        if let Some(piece) = covered.then(|| self.claim(&range)).flatten().filter(|piece| range.end <= piece.range.end)
-        {
-            return piece.slice(range, self.resources());
+        let length = in_memory(range.end - range.start);
+        match self.claim(&range) {
+            Some(piece) if range.end <= piece.range.end => return piece.slice(range, self.resources()),
+            Some(head) => return RangeReader::new(self.clone(), range.clone(), Some(head)).take(length),
+            None => {}
         }
-        let room = self.resources().reserve(in_memory(range.end - range.start), FETCHED)?;
+        let room = self.resources().reserve(length, FETCHED)?;
         self.read_into(range, room)
     }
 

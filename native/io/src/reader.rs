@@ -29,8 +29,7 @@ pub struct RangeReader {
 }
 
 impl RangeReader {
-    pub(crate) fn new(file: File, range: Range<u64>) -> Self {
-        let current = if range.is_empty() { None } else { file.claim(&range) };
+    pub(crate) fn new(file: File, range: Range<u64>, current: Option<Arc<Piece>>) -> Self {
         Self { file, range, buffer: Bytes::new(), current, ahead: None }
     }
 
@@ -106,7 +105,11 @@ impl RangeReader {
     fn gather(&mut self, object: &Object, needed: usize) -> Result<Bytes> {
         let Range { start, end } = self.range;
         let needed_end = start + needed as u64;
-        let mut piece = self.piece_at(object, start + self.buffer.len() as u64, needed_end)?;
+        // Bytes that must be copied anyway come a window at a time, so that a large page is not held twice.
+        let window = self.file.window();
+        let step_end = |offset: u64| needed_end.min(offset.saturating_add(window));
+        let offset = start + self.buffer.len() as u64;
+        let mut piece = self.piece_at(object, offset, if offset == start { needed_end } else { step_end(offset) })?;
         if piece.range.start <= start && needed_end <= piece.range.end {
             return piece.slice(start..end.min(piece.range.end), self.file.resources());
         }
@@ -119,7 +122,8 @@ impl RangeReader {
             if data.len() == needed {
                 return Ok(charged(data, room));
             }
-            piece = self.piece_at(object, start + data.len() as u64, needed_end)?;
+            let offset = start + data.len() as u64;
+            piece = self.piece_at(object, offset, step_end(offset))?;
         }
     }
 

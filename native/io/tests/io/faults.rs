@@ -4,7 +4,7 @@ use std::{fs, thread};
 
 use paimon_scan_error::{Kind, Result};
 
-use crate::server::{Fault, PATH, Server};
+use crate::server::{Answer, PATH, Server};
 use crate::{await_release, eventually, random_bytes};
 
 #[track_caller]
@@ -42,12 +42,12 @@ fn missing_short_and_oversized_reads_name_the_file() {
 fn a_server_error_is_retried_and_a_cut_body_resumed() {
     let data = random_bytes(500_000);
     let server = Server::start(&data);
-    server.fail_next(Fault::Status(503, ""));
-    server.fail_next(Fault::CutBody);
+    server.answer_next(Answer::Status(503, ""));
+    server.answer_next(Answer::CutBody);
     assert!(server.io(1 << 20).open(PATH, Some(500_000)).unwrap().read(7..400_000).unwrap() == data[7..400_000]);
     assert_eq!(server.requests().len(), 3);
 
-    server.fail_next(Fault::Status(500, "<Code>InternalError</Code>"));
+    server.answer_next(Answer::Status(500, "<Code>InternalError</Code>"));
     assert_fails(server.io_with(100, &[("s3.retry.limit", "0")]).read_all(PATH), Kind::Io, &[PATH, "InternalError"]);
 }
 
@@ -56,8 +56,8 @@ fn a_refusal_does_not_repeat_what_the_store_echoes() {
     let server = Server::start(b"abc");
     let io = server.io_with(100, &[("s3.session-token", "the-token")]);
     let echo = "<Error><Code>SignatureDoesNotMatch</Code><Request>the-id the-token</Request></Error>";
-    server.fail_next(Fault::Status(403, echo));
-    server.fail_next(Fault::Status(403, echo));
+    server.answer_next(Answer::Status(403, echo));
+    server.answer_next(Answer::Status(403, echo));
     let read = assert_fails(io.read_all(PATH), Kind::Denied, &[PATH, "SignatureDoesNotMatch"]);
     let listing = assert_fails(io.list("s3://bucket/t"), Kind::Denied, &["s3://bucket/t"]);
     assert!(server.requests()[0].contains("x-amz-security-token: the-token"));
@@ -67,8 +67,8 @@ fn a_refusal_does_not_repeat_what_the_store_echoes() {
 #[test]
 fn a_cancel_ends_a_stalled_wait_and_frees_the_prefetch() {
     let server = Server::start(&random_bytes(4 << 20));
-    server.fail_next(Fault::Stall);
-    server.fail_next(Fault::Stall);
+    server.answer_next(Answer::Stall);
+    server.answer_next(Answer::Stall);
     let io = server.io(256 << 20);
     let file = io.open(PATH, Some(4 << 20)).unwrap();
     file.prefetch(&[0..1_000, 3_000_000..3_001_000]);

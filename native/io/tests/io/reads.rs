@@ -7,7 +7,7 @@ use fastrand::Rng;
 use paimon_scan_io::{File, FileIo, StorageOptions};
 use paimon_scan_resources::{Counter, Resources};
 
-use crate::server::{PATH, Server};
+use crate::server::{Answer, PATH, Server};
 use crate::{await_release, random_bytes};
 
 fn local_io(memory_bytes: usize) -> FileIo {
@@ -144,4 +144,37 @@ fn a_local_folder_is_listed_under_every_spelling() {
         assert!(io.exists(&format!("{path}/b%20")).unwrap() && !io.exists(&format!("{path}/a/b")).unwrap());
         assert!(io.list(&format!("{path}/none")).unwrap().is_empty());
     }
+}
+
+#[test]
+fn a_remote_folder_is_listed_without_its_marker() {
+    const LISTING: &str = "<ListBucketResult><CommonPrefixes><Prefix>t/a=1%3A2/</Prefix></CommonPrefixes>\
+        <Contents><Key>t/</Key><Size>0</Size><LastModified>1970-01-01T00:00:01Z</LastModified></Contents>\
+        <Contents><Key>t/b</Key><Size>3</Size><LastModified>1970-01-01T00:00:02Z</LastModified></Contents>\
+        </ListBucketResult>";
+    let server = Server::start(b"");
+    let io = server.io(100);
+    server.answer_next(Answer::Status(200, LISTING));
+    let entries = io.list("s3://bucket/t/").unwrap();
+    let entries: Vec<_> = entries.iter().map(|e| (&*e.name, e.is_folder, e.size, e.modified_millis)).collect();
+    assert_eq!(entries, [("a=1%3A2", true, 0, 0), ("b", false, 3, 2_000)]);
+
+    assert!(io.exists(PATH).unwrap());
+    for (listing, exists) in [(LISTING, true), ("<ListBucketResult/>", false)] {
+        server.answer_next(Answer::Status(404, ""));
+        server.answer_next(Answer::Status(200, listing));
+        assert_eq!(io.exists("s3://bucket/t").unwrap(), exists);
+    }
+}
+
+#[test]
+fn a_hinted_range_longer_than_the_window_is_fetched_once_and_held_once() {
+    let data = random_bytes(4 << 20);
+    let server = Server::start(&data);
+    let io = server.io(4 << 20);
+    let (file, range) = (io.open(PATH, Some(4 << 20)).unwrap(), 9..3_000_009);
+    file.prefetch(std::slice::from_ref(&range));
+    assert!(file.read(range.clone()).unwrap() == part(&data, range));
+    assert_eq!(io.resources().count(Counter::BytesRead), 3_000_000);
+    await_release(io.resources());
 }

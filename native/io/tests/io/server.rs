@@ -11,7 +11,7 @@ use paimon_scan_resources::Resources;
 
 pub const PATH: &str = "s3://bucket/p=1%3A2/data";
 
-pub enum Fault {
+pub enum Answer {
     Status(u16, &'static str),
     CutBody,
     Stall,
@@ -19,8 +19,8 @@ pub enum Fault {
 
 #[derive(Default)]
 pub struct Seen {
-    /// What the next requests get instead of their answer.
-    pub faults: VecDeque<Fault>,
+    /// What the next requests get instead of the object.
+    pub answers: VecDeque<Answer>,
     /// Each request's line and headers.
     pub requests: Vec<String>,
     pub connections: usize,
@@ -56,8 +56,8 @@ impl Server {
         FileIo::new(&options, Resources::new(memory_bytes))
     }
 
-    pub fn fail_next(&self, fault: Fault) {
-        self.seen.lock().unwrap().faults.push_back(fault);
+    pub fn answer_next(&self, special: Answer) {
+        self.seen.lock().unwrap().answers.push_back(special);
     }
 
     pub fn requests(&self) -> Vec<String> {
@@ -72,14 +72,14 @@ fn serve(mut stream: &TcpStream, data: &[u8], seen: &Mutex<Seen>) -> io::Result<
         let headers: Vec<_> = lines.by_ref().take_while(|line| !line.is_empty()).collect();
         let range = headers.iter().find_map(|line| line.strip_prefix("range: bytes=")?.split_once('-'));
         let range = range.map(|(first, last)| (first.parse::<usize>().unwrap(), last.parse::<usize>().unwrap()));
-        let fault = {
+        let special = {
             let mut seen = seen.lock().unwrap();
             seen.requests.push(format!("{first}\n{}", headers.join("\n")));
-            seen.faults.pop_front()
+            seen.answers.pop_front()
         };
-        let (status, extra, body) = match (&fault, range) {
-            (Some(Fault::Stall), _) => continue,
-            (Some(Fault::Status(status, body)), _) => (*status, String::new(), body.as_bytes()),
+        let (status, extra, body) = match (&special, range) {
+            (Some(Answer::Stall), _) => continue,
+            (Some(Answer::Status(status, body)), _) => (*status, String::new(), body.as_bytes()),
             _ if !first.contains(" /bucket/p%3D1%253A2/data ") => (404, String::new(), &[][..]),
             (_, Some((start, _))) if start >= data.len() => (416, String::new(), &[][..]),
             (_, Some((start, last))) => {
@@ -91,8 +91,8 @@ fn serve(mut stream: &TcpStream, data: &[u8], seen: &Mutex<Seen>) -> io::Result<
         let version = "etag: \"1\"\r\nlast-modified: Mon, 01 Jan 2024 00:00:00 GMT";
         let head = format!("HTTP/1.1 {status} X\r\n{extra}{version}\r\ncontent-length: {}\r\n\r\n", body.len());
         stream.write_all(head.as_bytes())?;
-        match fault {
-            Some(Fault::CutBody) => return stream.write_all(&body[..body.len() / 2]),
+        match special {
+            Some(Answer::CutBody) => return stream.write_all(&body[..body.len() / 2]),
             _ if first.starts_with("HEAD") => {}
             _ => stream.write_all(body)?,
         }

@@ -58,7 +58,9 @@ public final class Scan implements AutoCloseable {
     return Collections.unmodifiableMap(metrics);
   }
 
-  /** Cancels a running {@link #next}, waits for it and frees the scan. Closing again does nothing. */
+  /**
+   * Cancels a running {@link #next}, waits for it and frees the scan. Closing again does nothing.
+   */
   @Override
   public synchronized void close() {
     try {

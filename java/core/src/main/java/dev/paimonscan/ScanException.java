@@ -8,7 +8,9 @@ public abstract class ScanException extends RuntimeException {
     super(message);
   }
 
-  /** The host's input is malformed: a descriptor, a split, an option, or a handle that is closed. */
+  /**
+   * The host's input is malformed: a descriptor, a split, an option, or a handle that is closed.
+   */
   public static final class Invalid extends ScanException {
     private static final long serialVersionUID = 1L;
 

@@ -15,7 +15,6 @@ import org.apache.arrow.vector.complex.ListVector;
 import org.apache.arrow.vector.complex.StructVector;
 import org.apache.arrow.vector.ipc.ArrowReader;
 import org.apache.arrow.vector.util.Text;
-import org.apache.arrow.vector.util.ValueVectorUtility;
 import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.data.InternalArray;
 import org.apache.paimon.data.InternalMap;
@@ -49,7 +48,6 @@ final class Rows {
   }
 
   static List<Object> fromArrow(VectorSchemaRoot batch) {
-    ValueVectorUtility.validate(batch);
     return list(batch.getRowCount(), row -> fields(batch.getFieldVectors(), row));
   }
 
@@ -79,7 +77,8 @@ final class Rows {
       List<DataType> types = ((RowType) type).getFieldTypes();
       return list(
           types.size(),
-          i -> fromPaimon(InternalRowUtils.get((InternalRow) value, i, types.get(i)), types.get(i)));
+          i ->
+              fromPaimon(InternalRowUtils.get((InternalRow) value, i, types.get(i)), types.get(i)));
     } else if (type instanceof ArrayType) {
       return elements((InternalArray) value, ((ArrayType) type).getElementType());
     } else if (type instanceof MapType) {

@@ -132,7 +132,8 @@ class S3Test {
     int ours = 0;
     for (File thread : new File("/proc/self/task").listFiles()) {
       try {
-        ours += Files.readAllLines(thread.toPath().resolve("comm")).contains("paimon-scan-io") ? 1 : 0;
+        ours +=
+            Files.readAllLines(thread.toPath().resolve("comm")).contains("paimon-scan-io") ? 1 : 0;
       } catch (IOException endedMeanwhile) {
         continue;
       }

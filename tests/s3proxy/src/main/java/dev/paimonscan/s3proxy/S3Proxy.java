@@ -57,7 +57,8 @@ public final class S3Proxy implements AutoCloseable {
     while (!createBucket()) {
       if (process.waitFor(200, TimeUnit.MILLISECONDS) || System.nanoTime() - deadline > 0) {
         close();
-        throw new IOException("S3Proxy did not start: " + new String(Files.readAllBytes(log), UTF_8));
+        throw new IOException(
+            "S3Proxy did not start: " + new String(Files.readAllBytes(log), UTF_8));
       }
     }
   }
