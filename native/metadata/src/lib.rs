@@ -1,1 +1,76 @@
-//! The system tables that describe a table.
+//! The system tables that describe a table, such as `$snapshots` and `$files`, with Paimon Java's exact text.
+//!
+//! A worker calls [`check`] and [`read`] with a descriptor and a metadata split, which fixes all that it may see;
+//! `docs/system-tables.md` gives its JSON. [`plan`] makes that split where there is no catalog. `kinds.rs` lists the
+//! tables.
+
+mod commits;
+mod files;
+mod java_text;
+mod kinds;
+mod listing;
+mod manifests;
+mod partitions;
+mod planning;
+mod read;
+mod rows;
+mod schemas;
+mod split;
+mod stats_text;
+
+use std::sync::Arc;
+
+use kinds::{KINDS, Kind};
+use paimon_scan_error::{Error, Result};
+use paimon_scan_expr::Rules;
+use paimon_scan_io::FileIo;
+use paimon_scan_plan::{Branch, Folder, Table};
+use paimon_scan_table::types::near_match;
+use paimon_scan_table::{Descriptor, Field, Release, Source, Split};
+use read::{Read, Scan};
+use split::MetadataSplit;
+
+/// The names of the metadata tables, without their `$`.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    KINDS.iter().map(|kind| kind.name)
+}
+
+/// The columns of a metadata table; `None` if the release has none of that name.
+pub fn fields(name: &str, release: Release) -> Option<Vec<Field>> {
+    Kind::named(name)?.fields(release)
+}
+
+/// The one split of a metadata table. It goes with [`Table::descriptor`] and the name in `systemTable`.
+pub fn plan(table: &Table, name: &str) -> Result<Split> {
+    planning::split(table, known(name, Release::default())?.0)
+}
+
+/// Says, with no I/O, whether the split can be read.
+pub fn check(descriptor: &Descriptor, split_json: &[u8]) -> Result<()> {
+    bind(descriptor, split_json).map(drop)
+}
+
+/// The rows, with all of [`fields`].
+pub fn read(descriptor: &Descriptor, split_json: &[u8], io: &FileIo) -> Result<Box<dyn Source>> {
+    let (kind, fields, split) = bind(descriptor, split_json)?;
+    let folder = Folder::new(io, &descriptor.location, descriptor.branch.id.clone());
+    let branch = Arc::new(Branch::new(folder, descriptor.branch.schema.clone(), &descriptor.zone));
+    let rules = Rules { zone: descriptor.zone.clone(), release: descriptor.release };
+    (kind.read)(Read { fields, branch, split: Arc::new(split), rules })
+}
+
+fn bind(descriptor: &Descriptor, split_json: &[u8]) -> Result<(&'static Kind, Vec<Field>, MetadataSplit)> {
+    let name = descriptor.system_table.as_deref();
+    let name = name.ok_or_else(|| Error::invalid("a metadata split needs a descriptor with a \"systemTable\""))?;
+    let (kind, fields) = known(name, descriptor.release)?;
+    let split = MetadataSplit::parse(split_json, kind.needs)?;
+    split.check_published(&descriptor.branch.id)?;
+    Ok((kind, fields, split))
+}
+
+fn known(name: &str, release: Release) -> Result<(&'static Kind, Vec<Field>)> {
+    Kind::named(name).and_then(|kind| Some((kind, kind.fields(release)?))).ok_or_else(|| {
+        let hint = near_match(name, names().filter(|other| *other != name));
+        Error::unsupported(format!("Paimon {release} has no metadata table ${name}{hint}"))
+    })
+}

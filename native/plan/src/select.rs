@@ -44,9 +44,6 @@ impl Selection {
     pub fn of_scan(branch: &Branch, view: &View) -> Result<Self> {
         let total = branch.bucket_option()?;
         let buckets = match branch.schema.options.integer(&["scan.bucket"])? {
-            Some(_) if total <= 0 || !branch.schema.has_primary_key() => {
-                return Err(Error::invalid("scan.bucket needs a primary-key table with a fixed number of buckets"));
-            }
             Some(bucket) => match i32::try_from(bucket) {
                 Ok(bucket @ 0..) => bucket..=bucket,
                 _ => return Err(Error::invalid(format!("the option scan.bucket is {bucket}, which is no bucket"))),
