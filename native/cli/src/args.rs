@@ -1,0 +1,177 @@
+//! The command line's grammar and help.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use paimon_scan_table::Options;
+
+const EXAMPLES: &str = "Examples:
+  paimon-scan read warehouse/shop.db/orders --limit 10
+  paimon-scan read 'warehouse/shop.db/orders$snapshots'
+  paimon-scan schema s3://lake/shop.db/orders
+  paimon-scan explain warehouse/shop.db/orders --where \"day = DATE '2025-01-31'\"";
+
+const READ_EXAMPLES: &str = "Examples:
+  paimon-scan read shop.db/orders --columns id,address.city --where \"total > 99.50 AND status <> 'open'\"
+  paimon-scan read shop.db/orders --tag month-end --threads 4 --output orders.parquet
+  paimon-scan read 'shop.db/orders$audit_log' --option incremental-between=3,7 --format jsonl
+  paimon-scan read s3://lake/shop.db/orders --storage s3.endpoint=http://localhost:9000 --limit 10";
+
+const PLAN_EXAMPLES: &str = "Examples:
+  paimon-scan plan shop.db/orders --snapshot 7 --output orders-plan
+  paimon-scan read orders-plan
+  paimon-scan read orders-plan/descriptor.json --split orders-plan/split-1-of-4.bin";
+
+const SCHEMA_EXAMPLES: &str = "Examples:
+  paimon-scan schema shop.db/orders --snapshot 7
+  paimon-scan schema 'shop.db/orders$files' --json";
+
+const EXPLAIN_EXAMPLES: &str = "Examples:
+  paimon-scan explain shop.db/orders --where 'id = 42'
+  paimon-scan explain orders-plan";
+
+/// Reads Apache Paimon tables from a folder or an object store, with no JVM and no catalog.
+#[derive(Parser)]
+#[command(name = "paimon-scan", version, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Print or save the rows of a table, or of a saved plan
+    #[command(after_help = READ_EXAMPLES)]
+    Read(ReadArgs),
+    /// Show a table's columns, keys and options
+    #[command(after_help = SCHEMA_EXAMPLES)]
+    Schema {
+        #[command(flatten)]
+        table: TableArgs,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Save a descriptor and splits, for `read` or for the library
+    #[command(after_help = PLAN_EXAMPLES)]
+    Plan {
+        #[command(flatten)]
+        query: QueryArgs,
+        /// The folder to write into
+        #[arg(short, long, value_name = "FOLDER")]
+        output: PathBuf,
+    },
+    /// Show the splits of a read, what was pruned, and what cannot be read and why
+    #[command(after_help = EXPLAIN_EXAMPLES)]
+    Explain(QueryArgs),
+}
+
+#[derive(Args)]
+pub struct TableArgs {
+    /// A table's folder or URL, with $NAME after it for a system table; or a saved plan
+    pub table: String,
+    /// Read this snapshot
+    #[arg(long, value_name = "ID", group = "moment", help_heading = "Version")]
+    pub snapshot: Option<u64>,
+    /// Read this tag
+    #[arg(long, value_name = "NAME", group = "moment", help_heading = "Version")]
+    pub tag: Option<String>,
+    /// Read the last snapshot at or before a time: '2025-01-31 12:00:00', or epoch milliseconds
+    #[arg(long, group = "moment", help_heading = "Version")]
+    pub time: Option<String>,
+    /// Read this branch
+    #[arg(long, value_name = "NAME", help_heading = "Version")]
+    pub branch: Option<String>,
+    /// Set a Paimon table option, such as incremental-between=3,7
+    #[arg(long = "option", value_name = "KEY=VALUE", help_heading = "Settings")]
+    pub options: Vec<String>,
+    /// Set a storage option, such as s3.endpoint=URL. The AWS_* variables give the defaults
+    #[arg(long, value_name = "KEY=VALUE", help_heading = "Settings")]
+    pub storage: Vec<String>,
+    /// The zone of --time, and the one that Paimon would run in [default: this machine's]
+    #[arg(long, value_name = "ZONE", help_heading = "Settings")]
+    pub time_zone: Option<String>,
+    /// Merge rows by the rules of this Paimon release [default: 2.1]
+    #[arg(long, value_name = "VERSION", help_heading = "Settings")]
+    pub paimon_version: Option<String>,
+    /// The memory that planning may use, and then all reading threads together
+    #[arg(long, value_name = "SIZE", default_value = "1GiB", value_parser = size, help_heading = "Settings")]
+    pub memory: usize,
+}
+
+#[derive(Args)]
+pub struct QueryArgs {
+    /// The columns to read, such as id,address.city
+    #[arg(short, long, value_name = "NAMES")]
+    pub columns: Option<String>,
+    /// Keep the rows that pass a SQL condition
+    #[arg(short = 'w', long = "where", value_name = "SQL", allow_hyphen_values = true)]
+    pub condition: Option<String>,
+    /// Stop after this many rows
+    #[arg(short = 'n', long, value_name = "ROWS")]
+    pub limit: Option<u64>,
+    #[command(flatten)]
+    pub table: TableArgs,
+    /// Take only this split file of a saved plan
+    #[arg(long = "split", value_name = "FILE", help_heading = "Settings")]
+    pub splits: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct ReadArgs {
+    #[command(flatten)]
+    pub query: QueryArgs,
+    /// Read this many splits at once. Above 1, the order of rows varies
+    #[arg(long, value_name = "COUNT", default_value = "1", help_heading = "Settings")]
+    pub threads: NonZeroUsize,
+    /// [default: by the extension of --output, else table]
+    #[arg(short, long, help_heading = "Output")]
+    pub format: Option<Format>,
+    /// Write to a file, which appears only when it is complete
+    #[arg(short, long, value_name = "FILE", help_heading = "Output")]
+    pub output: Option<PathBuf>,
+    /// In CSV, put ' before text that a spreadsheet would run as a formula
+    #[arg(long, help_heading = "Output")]
+    pub escape_formulas: bool,
+    /// In Arrow and Parquet, the type of timestamps finer than microseconds
+    #[arg(long, value_parser = ["nanos", "micros", "struct"], help_heading = "Output")]
+    pub timestamps: Option<String>,
+    /// In Arrow and Parquet, the type of strings; binary also holds text that is not UTF-8
+    #[arg(long, value_parser = ["utf8", "binary"], help_heading = "Output")]
+    pub strings: Option<String>,
+    /// In Arrow and Parquet, the type of maps; list also holds NULL keys
+    #[arg(long, value_parser = ["map", "list"], help_heading = "Output")]
+    pub maps: Option<String>,
+    /// Show no progress bar
+    #[arg(short, long, help_heading = "Output")]
+    pub quiet: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Table,
+    Jsonl,
+    Csv,
+    Arrow,
+    Parquet,
+}
+
+impl ReadArgs {
+    pub fn format(&self) -> Format {
+        let extension = self.output.as_ref().and_then(|path| path.extension()?.to_str()).map(str::to_ascii_lowercase);
+        self.format.unwrap_or(match extension.as_deref() {
+            Some("jsonl" | "ndjson" | "json") => Format::Jsonl,
+            Some("csv") => Format::Csv,
+            Some("arrow" | "arrows") => Format::Arrow,
+            Some("parquet") => Format::Parquet,
+            _ => Format::Table,
+        })
+    }
+}
+
+/// A size as Paimon's options spell it.
+fn size(text: &str) -> Result<usize, &'static str> {
+    let bytes = Options::from_iter([("size", text)]).bytes(&["size"]).ok().flatten();
+    bytes.and_then(|bytes| bytes.try_into().ok()).filter(|bytes| *bytes > 0).ok_or("expected a size such as 64MiB")
+}

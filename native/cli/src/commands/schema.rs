@@ -1,0 +1,59 @@
+//! `schema`: a table's columns, keys and options.
+
+use paimon_scan_error::Result;
+use paimon_scan_table::{Descriptor, Field};
+use serde_json::{Value as Json, json};
+
+use crate::args::TableArgs;
+use crate::failure::Outcome;
+use crate::job::Description;
+use crate::planning::Opened;
+use crate::terminal::{aligned, is_active, print};
+use crate::{environment, saved};
+
+pub fn schema(args: &TableArgs, as_json: bool) -> Outcome {
+    let mut description = match saved::descriptor_path(&args.table) {
+        Some(path) => saved::load_descriptor(&path, args)?,
+        None => Opened::new(args, &environment::storage(args)?)?.description,
+    };
+    description.0.retain(|key, _| key != "columns" && key != "output");
+    let descriptor = Descriptor::parse(&description.bytes())?;
+    let (table, columns) = (&descriptor.branch.schema, columns(&description, &descriptor)?);
+    let is_plain = descriptor.system_table.is_none();
+
+    if as_json {
+        let column = |f: &Field| json!({"name": f.name, "type": f.data_type.to_string(), "comment": f.description});
+        let mut schema = json!({"columns": columns.iter().map(column).collect::<Json>()});
+        if is_plain {
+            schema["primaryKeys"] = json!(table.primary_keys);
+            schema["partitionKeys"] = json!(table.partition_keys);
+            schema["options"] = json!(table.options.0);
+        }
+        // What `serde_json` leaves unescaped can only be inside a string.
+        let escape = |c: char| if is_active(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
+        return print(format!("{schema:#}").lines().map(|line| line.chars().map(escape).collect()));
+    }
+
+    let row = |f: &Field| [f.name.clone(), f.data_type.to_string(), f.description.clone().unwrap_or_default()];
+    let mut lines = aligned(columns.iter().map(row));
+    let keys = [("Primary key:", &table.primary_keys), ("Partitioned by:", &table.partition_keys)];
+    let keys = keys.into_iter().filter(|(_, names)| !names.is_empty()).map(|(label, names)| (label, names.join(", ")));
+    let labels = std::iter::once("Options:").chain(std::iter::repeat(""));
+    let options = labels.zip(&table.options.0).map(|(label, (key, value))| (label, format!("{key} = {value}")));
+    let facts = aligned(keys.chain(options).map(|(label, text)| [label.to_owned(), text]));
+    if is_plain && !facts.is_empty() {
+        lines.extend(std::iter::once(String::new()).chain(facts));
+    }
+    print(lines)
+}
+
+/// The declared columns where there are any, since they say more than their Arrow types do.
+fn columns(description: &Description, descriptor: &Descriptor) -> Result<Vec<Field>> {
+    let table = &descriptor.branch.schema;
+    let Some(name) = descriptor.system_table.as_deref() else { return Ok(table.fields.clone()) };
+    if let Some(fields) = paimon_scan_metadata::fields(name, descriptor.release) {
+        return Ok(fields);
+    }
+    let declared = |field: Field| table.field(&field.name).filter(|_| name != "binlog").cloned().unwrap_or(field);
+    Ok(description.fields()?.into_iter().map(declared).collect())
+}

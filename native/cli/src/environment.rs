@@ -1,0 +1,74 @@
+//! What the flags and the process's surroundings say about options, storage and the time zone.
+
+use std::collections::BTreeMap;
+
+use paimon_scan_error::{Context, Error, Result};
+use paimon_scan_io::StorageOptions;
+use paimon_scan_table::{Options, Zone};
+
+use crate::args::TableArgs;
+
+const PLACE_VARIABLES: [&str; 4] = ["AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_REGION", "AWS_DEFAULT_REGION"];
+const CREDENTIAL_VARIABLES: [&str; 3] = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"];
+/// Paimon's users give storage keys among their options. They must not reach a saved descriptor.
+const STORAGE_PREFIXES: [&str; 6] = ["s3.", "s3a.", "fs.", "hadoop.", "aws.", "aws_"];
+
+fn pairs(texts: &[String], flag: &str) -> Result<Vec<(String, String)>> {
+    let pair = |(position, text): (usize, &String)| match text.split_once('=') {
+        Some((key, value)) if !key.trim().is_empty() => Ok((key.trim().to_owned(), value.to_owned())),
+        // The text is not repeated, since it may be a secret.
+        _ => Err(Error::invalid(format!("{flag} number {} is not of the form KEY=VALUE", position + 1))),
+    };
+    texts.iter().enumerate().map(pair).collect()
+}
+
+fn is_of_storage(key: &str) -> bool {
+    STORAGE_PREFIXES.iter().any(|prefix| key.to_ascii_lowercase().starts_with(prefix))
+}
+
+pub fn storage(args: &TableArgs) -> Result<StorageOptions> {
+    let mut given = pairs(&args.options, "--option")?;
+    given.retain(|(key, _)| is_of_storage(key));
+    given.extend(pairs(&args.storage, "--storage")?);
+    // Credentials come whole from one place: a variable's session token would spoil a flag's key.
+    let has_key = given.iter().any(|(key, _)| key.to_ascii_lowercase().replace(['-', '_'], ".").contains("access.key"));
+    let names = PLACE_VARIABLES.iter().chain(CREDENTIAL_VARIABLES.iter().filter(|_| !has_key));
+    let inherited = names.filter_map(|name| Some((name.to_string(), std::env::var(name).ok()?)));
+    Ok(inherited.chain(given).collect())
+}
+
+/// The table options of the read. `branch` is one that the table's name gave.
+pub fn options(args: &TableArgs, branch: Option<&str>) -> Result<Options> {
+    let mut options: BTreeMap<_, _> = pairs(&args.options, "--option")?.into_iter().collect();
+    options.retain(|key, _| !is_of_storage(key));
+    let is_millis = args.time.as_ref().is_some_and(|time| time.parse::<i64>().is_ok());
+    for (key, value) in [
+        ("scan.snapshot-id", args.snapshot.map(|id| id.to_string())),
+        ("scan.tag-name", args.tag.clone()),
+        (if is_millis { "scan.timestamp-millis" } else { "scan.timestamp" }, args.time.clone()),
+        ("branch", args.branch.clone()),
+        ("branch", branch.map(str::to_owned)),
+    ] {
+        if let Some(value) = value
+            && let Some(other) = options.insert(key.to_owned(), value.clone()).filter(|other| *other != value)
+        {
+            return Err(Error::invalid(format!("{key} is given both as {other:?} and as {value:?}")));
+        }
+    }
+    Ok(Options(options))
+}
+
+/// As for a JVM, the machine's zone is that of `TZ`, else of `/etc/localtime`, else UTC.
+pub fn zone(args: &TableArgs) -> Result<Zone> {
+    if let Some(name) = &args.time_zone {
+        return Zone::parse(name).map_err(Error::invalid).within(|| "--time-zone");
+    }
+    let linked = || Some(std::fs::read_link("/etc/localtime").ok()?.to_str()?.to_owned());
+    let name = std::env::var("TZ").ok().or_else(linked).unwrap_or_default();
+    let name = name.rsplit("zoneinfo/").next().unwrap_or_default().trim_start_matches(':');
+    // POSIX counts an offset westwards, the reverse of Java.
+    let posix = name.strip_prefix("GMT").or(name.strip_prefix("UTC")).filter(|rest| rest.starts_with(['+', '-']));
+    let reversed =
+        posix.map(|offset| format!("GMT{}{}", if offset.starts_with('+') { '-' } else { '+' }, &offset[1..]));
+    Ok(Zone::parse(reversed.as_deref().unwrap_or(name)).unwrap_or_default())
+}

@@ -1,0 +1,36 @@
+//! The `paimon-scan` binary: reads a table with no JVM and no catalog.
+//!
+//! It is a host like any other. `job` turns the arguments into a descriptor and splits, by planning a table
+//! (`planning`) or by loading a saved plan (`saved`). Each command in `commands` then does one thing with that job.
+
+mod args;
+mod columns;
+mod commands;
+mod environment;
+mod failure;
+mod fields;
+mod job;
+mod location;
+mod output;
+mod planning;
+mod saved;
+mod sql;
+mod terminal;
+
+use std::process::ExitCode;
+
+use args::{Cli, Command};
+use clap::Parser;
+
+fn main() -> ExitCode {
+    // The library turns the panics that it catches into errors, which are reported once, below.
+    std::panic::set_hook(Box::new(|_| {}));
+    let command = Cli::parse().command;
+    let outcome = failure::guarded(|| match &command {
+        Command::Read(args) => commands::read(args),
+        Command::Schema { table, json } => commands::schema(table, *json),
+        Command::Plan { query, output } => commands::plan(query, output),
+        Command::Explain(query) => commands::explain(query),
+    });
+    outcome.map_or_else(|failure| failure.report().into(), |()| ExitCode::SUCCESS)
+}

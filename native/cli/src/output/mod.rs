@@ -1,0 +1,29 @@
+//! Batches to bytes, with one file for each format.
+
+mod binary;
+mod cell;
+mod csv;
+mod destination;
+mod jsonl;
+mod table;
+mod variant;
+
+use arrow::array::RecordBatch;
+pub use binary::{Arrow, Parquet};
+pub use csv::{Csv, Formulas};
+pub use destination::{Destination, Stream};
+pub use jsonl::Jsonl;
+pub use table::Table;
+
+use crate::failure::Outcome;
+
+/// A format, in two steps so that threads encode side by side and only take turns to write.
+pub trait Encoding: Sync {
+    type Piece;
+    type Writer: Send;
+
+    fn start(&self, stream: Stream) -> Outcome<Self::Writer>;
+    fn encode(&self, batch: RecordBatch) -> Outcome<Self::Piece>;
+    fn write(&self, writer: &mut Self::Writer, piece: Self::Piece) -> Outcome;
+    fn finish(&self, writer: Self::Writer) -> Outcome<Stream>;
+}

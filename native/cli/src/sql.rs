@@ -1,0 +1,287 @@
+//! `--where` as a descriptor's filter. Literals stay text, so that they take their column's type exactly.
+
+use paimon_scan_error::{Context, Error, Result};
+use paimon_scan_table::types::near_match;
+use paimon_scan_table::{Field, TypeKind};
+use serde_json::{Value as Json, json};
+use sqlparser::ast::{
+    BinaryOperator, Expr, FunctionArg, FunctionArgExpr, FunctionArguments, InTarget, UnaryOperator, Value,
+};
+use sqlparser::parser::{Parser, ParserError};
+use sqlparser::tokenizer::{Token, Tokenizer};
+
+/// The parser's trees are as deep as a chain of operators is long, and it drops and prints them by recursion.
+const MOST_OPERATORS: usize = 10_000;
+const LONGEST_QUOTED: usize = 300;
+
+/// Each function's name, and its name in a descriptor.
+const FUNCTIONS: [(&str, &str); 7] = [
+    ("starts_with", "starts_with"),
+    ("ends_with", "ends_with"),
+    ("contains", "contains"),
+    ("isnan", "is_nan"),
+    ("array_contains", "array_contains"),
+    ("array_contains_all", "array_contains_all"),
+    ("arrays_overlap", "arrays_overlap"),
+];
+
+/// Plain SQL, in which words such as `user` are free to name columns.
+#[derive(Debug)]
+struct Dialect;
+
+impl sqlparser::dialect::Dialect for Dialect {
+    fn is_identifier_start(&self, character: char) -> bool {
+        character.is_alphabetic() || character == '_'
+    }
+
+    fn is_identifier_part(&self, character: char) -> bool {
+        character.is_alphanumeric() || character == '_'
+    }
+}
+
+pub fn filter(sql: &str, fields: &[Field]) -> Result<Json> {
+    let translator = Translator { fields, can_quote: sql.len() <= LONGEST_QUOTED };
+    parse(sql).and_then(|tree| translator.condition(&tree)).within(|| "--where")
+}
+
+fn parse(sql: &str) -> Result<Expr> {
+    let tokens = Tokenizer::new(&Dialect, sql).tokenize_with_location().map_err(Error::invalid)?;
+    let is_data = |token: &Token| {
+        matches!(token, Token::Whitespace(_) | Token::Comma | Token::Number(..) | Token::SingleQuotedString(_))
+    };
+    if tokens.iter().filter(|token| !is_data(&token.token)).count() > MOST_OPERATORS {
+        return Err(Error::invalid(format!(
+            "it has over {MOST_OPERATORS} names and operators; use IN for a long list"
+        )));
+    }
+    let mut parser = Parser::new(&Dialect).with_tokens_with_locations(tokens);
+    let tree = parser.parse_expr().map_err(|error| match error {
+        ParserError::TokenizerError(text) | ParserError::ParserError(text) => Error::invalid(text),
+        ParserError::RecursionLimitExceeded => Error::invalid("it is nested too deeply"),
+    })?;
+    match parser.next_token().token {
+        Token::EOF => Ok(tree),
+        token => {
+            let word = token.to_string();
+            let hint = near_match(&word, ["AND", "OR", "NOT", "LIKE", "BETWEEN", "IN", "IS"]);
+            Err(Error::invalid(format!("{word:?} is not expected here{hint}")))
+        }
+    }
+}
+
+struct Translator<'a> {
+    fields: &'a [Field],
+    can_quote: bool,
+}
+
+impl Translator<'_> {
+    fn condition(&self, tree: &Expr) -> Result<Json> {
+        let not_if = |negated: bool, test: Json| if negated { json!({"op": "not", "args": [test]}) } else { test };
+        match tree {
+            Expr::Nested(inner) => self.condition(inner),
+            Expr::UnaryOp { op: UnaryOperator::Not, expr } => Ok(not_if(true, self.condition(expr)?)),
+            Expr::BinaryOp { op: junction @ (BinaryOperator::And | BinaryOperator::Or), .. } => {
+                let (mut rest, mut args) = (tree, Vec::new());
+                while let Expr::BinaryOp { left, op, right } = rest
+                    && op == junction
+                {
+                    args.push(self.condition(right)?);
+                    rest = left;
+                }
+                args.push(self.condition(rest)?);
+                args.reverse();
+                Ok(json!({"op": junction.to_string().to_lowercase(), "args": args}))
+            }
+            Expr::BinaryOp { left, op, right } => {
+                let (name, mirrored) = match op {
+                    BinaryOperator::Eq => ("eq", "eq"),
+                    BinaryOperator::NotEq => ("ne", "ne"),
+                    BinaryOperator::Lt => ("lt", "gt"),
+                    BinaryOperator::LtEq => ("le", "ge"),
+                    BinaryOperator::Gt => ("gt", "lt"),
+                    BinaryOperator::GtEq => ("ge", "le"),
+                    _ => return Err(Error::invalid(format!("the operator {op} is not supported"))),
+                };
+                if path(left).is_none() && path(right).is_some() {
+                    self.test(mirrored, right, Some(left))
+                } else {
+                    self.test(name, left, Some(right))
+                }
+            }
+            Expr::IsNull(column) => self.test("is_null", column, None),
+            Expr::IsNotNull(column) => self.test("is_not_null", column, None),
+            Expr::In { expr, target: InTarget::List(list), negated, global: false } => {
+                Ok(not_if(*negated, self.list_test("in", expr, list)?))
+            }
+            Expr::Between { expr, negated, low, high } => {
+                Ok(not_if(*negated, self.list_test("between", expr, [&**low, &**high])?))
+            }
+            Expr::Like { negated, any: false, expr, pattern, escape_char: None } => {
+                Ok(not_if(*negated, self.test("like", expr, Some(pattern))?))
+            }
+            Expr::Function(function) => self.function(&function.name.to_string(), &function.args),
+            Expr::Identifier(_) | Expr::CompoundIdentifier(_) => {
+                Ok(json!({"op": "eq", "column": path(tree), "value": true}))
+            }
+            Expr::Value(value) if matches!(value.value, Value::Boolean(_)) => {
+                Ok(json!({"op": if value.value == Value::Boolean(true) { "and" } else { "or" }, "args": []}))
+            }
+            _ => Err(self.unexpected(tree, "a supported condition")),
+        }
+    }
+
+    fn function(&self, name: &str, arguments: &FunctionArguments) -> Result<Json> {
+        let &(name, op) = FUNCTIONS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)).ok_or_else(|| {
+            Error::invalid(format!("there is no function {name:?}{}", near_match(name, FUNCTIONS.map(|f| f.0))))
+        })?;
+        let arguments = if let FunctionArguments::List(list) = arguments { &list.args[..] } else { &[] };
+        let arguments = arguments.iter().map(|argument| match argument {
+            FunctionArg::Unnamed(FunctionArgExpr::Expr(tree)) => Some(tree),
+            _ => None,
+        });
+        let usage = |arguments| Err(Error::invalid(format!("write {name}({arguments})")));
+        match (op, &arguments.collect::<Option<Vec<_>>>().unwrap_or_default()[..]) {
+            ("is_nan", [column]) => self.test(op, column, None),
+            ("is_nan", _) => usage("column"),
+            ("array_contains_all" | "arrays_overlap", [column, Expr::Array(array)]) => {
+                self.list_test(op, column, &array.elem)
+            }
+            ("array_contains_all" | "arrays_overlap", _) => usage("column, ARRAY[value, ...]"),
+            (_, [column, value]) => self.test(op, column, Some(value)),
+            _ => usage("column, value"),
+        }
+    }
+
+    fn test(&self, op: &str, column: &Expr, value: Option<&Expr>) -> Result<Json> {
+        let column = path(column).ok_or_else(|| self.unexpected(column, "a column"))?;
+        let mut test = json!({"op": op, "column": column});
+        if let Some(value) = value {
+            test["value"] = self.literal(value, &column)?;
+        }
+        Ok(test)
+    }
+
+    fn list_test<'a>(&self, op: &str, column: &Expr, values: impl IntoIterator<Item = &'a Expr>) -> Result<Json> {
+        let column = path(column).ok_or_else(|| self.unexpected(column, "a column"))?;
+        let values = values.into_iter().map(|value| self.literal(value, &column)).collect::<Result<Vec<_>>>()?;
+        Ok(json!({"op": op, "column": column, "values": values}))
+    }
+
+    fn literal(&self, tree: &Expr, column: &[&str]) -> Result<Json> {
+        // An unknown column is left for the reader to refuse, since it also knows the hidden ones.
+        let kind = kind_at(column, self.fields);
+        let is_binary = kind.is_some_and(|kind| matches!(kind, TypeKind::Binary(_) | TypeKind::VarBinary(_)));
+        let (sign, value) = match tree {
+            Expr::Nested(inner) => return self.literal(inner, column),
+            Expr::Value(value) => ("", &value.value),
+            Expr::TypedString(typed) => ("", &typed.value.value),
+            Expr::Cast { expr, .. } | Expr::UnaryOp { expr, .. } => match (tree, value_of(expr)) {
+                (Expr::Cast { .. }, Some(value @ (Value::SingleQuotedString(_) | Value::Null))) => ("", value),
+                (Expr::UnaryOp { op: UnaryOperator::Minus, .. }, Some(value @ Value::Number(..))) => ("-", value),
+                (Expr::UnaryOp { op: UnaryOperator::Plus, .. }, Some(value @ Value::Number(..))) => ("", value),
+                _ => return Err(self.unexpected(tree, "a literal")),
+            },
+            Expr::Identifier(_) => return Err(self.unexpected(tree, "a literal; text goes in 'single quotes'")),
+            _ => return Err(self.unexpected(tree, "a literal")),
+        };
+        match value {
+            Value::Null => Ok(Json::Null),
+            Value::Boolean(flag) => Ok(json!(flag)),
+            Value::SingleQuotedString(text) if is_binary => Ok(json!(hex::encode(text))),
+            Value::SingleQuotedString(text) => Ok(json!(text)),
+            Value::HexStringLiteral(digits) if is_binary || kind.is_none() => Ok(json!(digits)),
+            Value::Number(digits, _) if !is_binary && !kind.is_some_and(TypeKind::is_string) => {
+                Ok(json!(format!("{sign}{digits}")))
+            }
+            _ => {
+                let remedy = if is_binary { "write X'00ff' or 'text'" } else { "text goes in 'single quotes'" };
+                Err(self.unexpected(tree, &format!("a value for the column {:?}; {remedy}", column.join("."))))
+            }
+        }
+    }
+
+    fn unexpected(&self, tree: &Expr, wanted: &str) -> Error {
+        let found = if self.can_quote { tree.to_string() } else { "one part".to_owned() };
+        Error::invalid(format!("{found} is not {wanted}"))
+    }
+}
+
+fn value_of(tree: &Expr) -> Option<&Value> {
+    if let Expr::Value(value) = tree { Some(&value.value) } else { None }
+}
+
+fn path(tree: &Expr) -> Option<Vec<&str>> {
+    match tree {
+        Expr::Nested(inner) => path(inner),
+        Expr::Identifier(name) => Some(vec![&name.value]),
+        Expr::CompoundIdentifier(names) => Some(names.iter().map(|name| name.value.as_str()).collect()),
+        _ => None,
+    }
+}
+
+/// The type of a column's literals, which for an array is that of its elements.
+fn kind_at<'a>(path: &[&str], fields: &'a [Field]) -> Option<&'a TypeKind> {
+    let (name, rest) = path.split_first()?;
+    let data_type = &fields.iter().find(|field| field.name == *name)?.data_type;
+    match (&data_type.kind, rest) {
+        (_, []) => Some(&data_type.element_type().unwrap_or(data_type).kind),
+        (TypeKind::Row(inner), _) => kind_at(rest, inner),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn translate(sql: &str) -> Result<Json> {
+        filter(sql, &[Field::new(0, "user", TypeKind::STRING), Field::new(1, "raw", TypeKind::BYTES)])
+    }
+
+    #[test]
+    fn conditions_become_filters() {
+        let test = |op, column: &[&str], value: Json| json!({"op": op, "column": column, "value": value});
+        let not = |test| json!({"op": "not", "args": [test]});
+        for (sql, expected) in [
+            ("-12.50 < a", test("gt", &["a"], json!("-12.50"))),
+            (r#""a""b".`c d` <> 1e+300"#, test("ne", &["a\"b", "c d"], json!("1e+300"))),
+            ("user = 'it''s'", test("eq", &["user"], json!("it's"))),
+            (r"user NOT LIKE '50\%'", not(test("like", &["user"], json!(r"50\%")))),
+            ("raw >= X'00ff'", test("ge", &["raw"], json!("00ff"))),
+            ("raw = 'ab'", test("eq", &["raw"], json!("6162"))),
+            ("date = DATE '2024-02-29'", test("eq", &["date"], json!("2024-02-29"))),
+            ("f <= CAST('NaN' AS DOUBLE)", test("le", &["f"], json!("NaN"))),
+            ("NOT done", not(test("eq", &["done"], json!(true)))),
+            ("a NOT IN (1, NULL)", not(json!({"op": "in", "column": ["a"], "values": ["1", null]}))),
+            ("arrays_overlap(a, ARRAY[1])", json!({"op": "arrays_overlap", "column": ["a"], "values": ["1"]})),
+        ] {
+            assert_eq!(translate(sql), Ok(expected), "{sql}");
+        }
+    }
+
+    #[test]
+    fn mistakes_are_named() {
+        for (sql, expected) in [
+            ("start_with(user, 'a')", "did you mean \"starts_with\"?"),
+            ("a = 1 ANDD b = 2", "did you mean \"AND\"?"),
+            ("user = \"bob\"", "single quotes"),
+            ("user = 5", "5 is not a value for the column \"user\""),
+            ("user = X'00'", "is not a value"),
+            ("a + 1 = 2", "a + 1 is not a column"),
+            ("a = CAST(1.5 AS INT)", "is not a literal"),
+            ("user = 'open", "Unterminated"),
+            ("", "Expected"),
+            (&"(".repeat(500), "too deeply"),
+            (&"1+".repeat(20_000), "use IN"),
+        ] {
+            let message = translate(sql).unwrap_err().to_string();
+            assert!(message.contains(expected), "{message}");
+        }
+    }
+
+    #[test]
+    fn a_long_chain_is_one_junction() {
+        let chain = translate(&vec!["a = 1"; 3000].join(" OR ")).unwrap();
+        assert_eq!(chain["args"].as_array().unwrap().len(), 3000);
+    }
+}
