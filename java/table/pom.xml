@@ -41,4 +41,35 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- Runs the classes that were compiled against the newest release on another one. -->
+    <profile>
+      <id>other-paimon-release</id>
+      <activation>
+        <property>
+          <name>test.paimon.version</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <classpathDependencyExcludes>
+                <exclude>org.apache.paimon:paimon-bundle</exclude>
+              </classpathDependencyExcludes>
+              <additionalClasspathDependencies>
+                <dependency>
+                  <groupId>org.apache.paimon</groupId>
+                  <artifactId>paimon-bundle</artifactId>
+                  <version>${test.paimon.version}</version>
+                </dependency>
+              </additionalClasspathDependencies>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

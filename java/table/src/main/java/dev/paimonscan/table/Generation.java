@@ -52,11 +52,9 @@ final class Generation {
    */
   private static boolean hasSameSchema(FileStoreTable branch) {
     TableSchema held = branch.schema();
-    if (!branch.schemaManager().schemaExists(held.id())) {
-      return false;
-    }
-    TableSchema stored = branch.schemaManager().schema(held.id());
-    return Objects.equals(held.fields(), stored.fields())
+    TableSchema stored = StoredSchemas.find(branch, held.id());
+    return stored != null
+        && Objects.equals(held.fields(), stored.fields())
         && (branch.catalogEnvironment().uuid() != null || held.timeMillis() == stored.timeMillis());
   }
 }

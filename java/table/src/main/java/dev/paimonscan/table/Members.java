@@ -19,6 +19,14 @@ final class Members {
     }
   }
 
+  static Object callWith(Object target, String name, Class<?> type, Object argument) {
+    try {
+      return invoke(target.getClass().getMethod(name, type), target, argument);
+    } catch (NoSuchMethodException e) {
+      throw new Unsupported(target.getClass().getName() + " has no method " + name);
+    }
+  }
+
   /** As {@link #call}, but {@code absent} in a release that lacks the method. */
   static Object callOr(Object target, String name, Object absent) {
     try {

@@ -3,7 +3,6 @@ package dev.paimonscan.table;
 import dev.paimonscan.ScanException.Unsupported;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collections;
@@ -14,7 +13,6 @@ import java.util.stream.Collectors;
 import org.apache.paimon.Snapshot;
 import org.apache.paimon.data.BinaryRow;
 import org.apache.paimon.predicate.Predicate;
-import org.apache.paimon.schema.TableSchema;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.source.DataSplit;
 import org.apache.paimon.table.source.InnerTableScan;
@@ -57,9 +55,7 @@ final class MetadataScan extends ReadOnceTableScan {
       throw new UncheckedIOException(e);
     }
     // After the snapshots, so that it is at least the schema of each.
-    json.put(
-        "schemaId",
-        parts.own.schemaManager().latest().map(TableSchema::id).orElse(parts.own.schema().id()));
+    json.put("schemaId", StoredSchemas.latestId(parts.own));
     Generation.check(parts);
     List<Split> splits =
         Collections.singletonList(new MetadataSplit(JsonSerdeUtil.toFlatJson(json)));
@@ -167,7 +163,8 @@ final class MetadataScan extends ReadOnceTableScan {
     List<BinaryRow> partitions = new ArrayList<>();
     boolean fallbackContributes = false;
     for (Split stock : stockPlan().splits()) {
-      for (Object split : (List<?>) Members.invoke(planner(stock), stock, parts.decorated)) {
+      for (Object split :
+          (List<?>) Members.callWith(stock, "splits", FileStoreTable.class, parts.decorated)) {
         if (!(split instanceof DataSplit)) {
           throw new UnsupportedOperationException(
               "$" + parts.systemTable + " cannot be read under row filters or column masks");
@@ -180,14 +177,6 @@ final class MetadataScan extends ReadOnceTableScan {
     }
     putPartitions(partitions);
     return fallbackContributes ? parts.branches : parts.branches.subList(0, 1);
-  }
-
-  private static Method planner(Split stock) {
-    try {
-      return stock.getClass().getMethod("splits", FileStoreTable.class);
-    } catch (NoSuchMethodException e) {
-      throw new Unsupported("a " + stock.getClass().getName() + " cannot be authorized beforehand");
-    }
   }
 
   private void putPartitions(List<BinaryRow> partitions) {
