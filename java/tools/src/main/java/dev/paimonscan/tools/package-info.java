@@ -1,0 +1,6 @@
+/**
+ * Commands for trying the native reader: {@code sample} shows a plan crossing to a worker that has
+ * no Paimon class, and {@code verify} compares both readers on a table. Start at {@link
+ * dev.paimonscan.tools.Main}.
+ */
+package dev.paimonscan.tools;
