@@ -11,6 +11,7 @@ mod extreme;
 mod listagg;
 mod merge_map;
 mod nested;
+mod sketch;
 mod typed;
 
 use arrow::array::{Array, ArrayRef};
@@ -48,6 +49,10 @@ const FUNCTIONS: &[(&str, Retraction, Build)] = &[
     ("merge_map_with_keytime", Retraction::Fails, merge_map::with_key_time),
     ("nested_update", Retraction::Defined, nested::update),
     ("nested_partial_update", Retraction::Fails, nested::partial_update),
+    ("rbm32", Retraction::Fails, sketch::rbm32),
+    ("rbm64", Retraction::Fails, sketch::rbm64),
+    ("hll_sketch", Retraction::Fails, sketch::hll_sketch),
+    ("theta_sketch", Retraction::Fails, sketch::theta_sketch),
 ];
 
 /// What one record does to the value that a row holds, which begins as NULL.

@@ -11,9 +11,11 @@ use super::{Function, Spec};
 
 pub(super) fn update(spec: &Spec) -> Result<Function> {
     let limit = spec.options.integer(&[&spec.key("count-limit")])?;
+    let simple = spec.rules.simple_nested_tables;
     by_value::function(Update {
         key: NestedKey::new(spec)?,
-        sequence: places(spec, "nested-sequence-field")?,
+        sequence: if simple { Vec::new() } else { places(spec, "nested-sequence-field")? },
+        simple,
         limit: limit.map_or(usize::MAX, |limit| usize::try_from(limit).unwrap_or(0)),
     })
 }
@@ -23,7 +25,7 @@ pub(super) fn partial_update(spec: &Spec) -> Result<Function> {
     if key.fields.is_empty() {
         return Err(Error::invalid(format!("nested_partial_update needs the option {}", spec.key("nested-key"))));
     }
-    by_value::function(PartialUpdate { key })
+    by_value::function(PartialUpdate { key, simple: spec.rules.simple_nested_tables })
 }
 
 fn row_fields<'a>(spec: &Spec<'a>) -> Result<&'a [Field]> {
@@ -63,7 +65,10 @@ impl NestedKey {
     fn new(spec: &Spec) -> Result<Self> {
         let strategies = [("merge", OnNullKey::Merge), ("ignore", OnNullKey::Ignore), ("error", OnNullKey::Fail)];
         let on_null = spec.options.choice(&[&spec.key("nested-key-null-strategy")], &strategies)?;
-        Ok(Self { fields: places(spec, "nested-key")?, on_null: on_null.unwrap_or(OnNullKey::Merge) })
+        Ok(Self {
+            fields: places(spec, "nested-key")?,
+            on_null: on_null.filter(|_| !spec.rules.simple_nested_tables).unwrap_or(OnNullKey::Merge),
+        })
     }
 
     /// `None` for a row to pass over.
@@ -82,6 +87,7 @@ struct Update {
     key: NestedKey,
     sequence: Vec<usize>,
     limit: usize,
+    simple: bool,
 }
 
 impl Update {
@@ -108,19 +114,25 @@ impl Combine for Update {
         if input.is_null() {
             return Ok(held);
         }
-        if self.key.fields.is_empty() {
-            // NULL elements that are held count towards the limit, though they are dropped.
-            let room = self.limit.saturating_sub(held.parts().len());
-            let is_full = room == 0 && !held.is_null();
-            return Ok(if is_full {
-                held
-            } else {
-                Value::List(rows_of(held).chain(rows_of(input).take(room)).collect())
-            });
+        if held.is_null() && self.simple {
+            return Ok(input);
         }
         let mut table = BTreeMap::new();
-        self.upsert(&mut table, held, usize::MAX)?;
-        self.upsert(&mut table, input, self.limit)?;
+        if self.key.fields.is_empty() || self.simple {
+            // NULL elements that are held count towards the limit, though they are dropped.
+            let room = self.limit.saturating_sub(held.parts().len());
+            if room == 0 && !held.is_null() {
+                return Ok(held);
+            }
+            let rows = Value::List(rows_of(held).chain(rows_of(input).take(room)).collect());
+            if self.key.fields.is_empty() {
+                return Ok(rows);
+            }
+            self.upsert(&mut table, rows, usize::MAX)?;
+        } else {
+            self.upsert(&mut table, held, usize::MAX)?;
+            self.upsert(&mut table, input, self.limit)?;
+        }
         Ok(Value::List(table.into_values().collect()))
     }
 
@@ -144,12 +156,16 @@ impl Combine for Update {
 
 struct PartialUpdate {
     key: NestedKey,
+    simple: bool,
 }
 
 impl Combine for PartialUpdate {
     fn add(&self, held: Value, input: Value) -> Result<Value> {
         if input.is_null() {
             return Ok(held);
+        }
+        if held.is_null() && self.simple {
+            return Ok(input);
         }
         let mut table: BTreeMap<Vec<Value>, Vec<Value>> = BTreeMap::new();
         for row in rows_of(held).chain(rows_of(input)) {
