@@ -125,7 +125,7 @@ pub struct ReadArgs {
     /// Read this many splits at once. Above 1, the order of rows varies
     #[arg(long, value_name = "COUNT", default_value = "1", help_heading = "Settings")]
     pub threads: NonZeroUsize,
-    /// [default: by the extension of --output, else table]
+    /// How to write the rows [default: by the extension of --output, else table]
     #[arg(short, long, help_heading = "Output")]
     pub format: Option<Format>,
     /// Write to a file, which appears only when it is complete

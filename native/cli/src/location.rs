@@ -1,6 +1,6 @@
 //! From what the user typed to a table's folder, and what to say when no table is there.
 
-use std::path::Path;
+use std::path::{Component, Path};
 
 use paimon_scan_error::{Error, Kind, Result};
 use paimon_scan_io::FileIo;
@@ -54,6 +54,9 @@ fn without_end_slash(text: &str) -> &str {
 
 fn absolute(path: &Path) -> Result<String> {
     let absolute = std::path::absolute(Path::new(".").join(path)).map_err(|error| file_error(path, &error))?;
+    // Links are otherwise left as the user spelt them.
+    let climbs = absolute.components().any(|part| part == Component::ParentDir);
+    let absolute = climbs.then(|| absolute.canonicalize().ok()).flatten().unwrap_or(absolute);
     absolute.into_os_string().into_string().map_err(|_| Error::invalid("the current folder's name is not UTF-8"))
 }
 

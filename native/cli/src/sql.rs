@@ -121,7 +121,7 @@ impl Translator<'_> {
             }
             Expr::Function(function) => self.function(&function.name.to_string(), &function.args),
             Expr::Identifier(_) | Expr::CompoundIdentifier(_) => {
-                Ok(json!({"op": "eq", "column": path(tree), "value": true}))
+                Ok(json!({"op": "eq", "column": key(&path(tree).unwrap_or_default()), "value": true}))
             }
             Expr::Value(value) if matches!(value.value, Value::Boolean(_)) => {
                 Ok(json!({"op": if value.value == Value::Boolean(true) { "and" } else { "or" }, "args": []}))
@@ -154,7 +154,7 @@ impl Translator<'_> {
 
     fn test(&self, op: &str, column: &Expr, value: Option<&Expr>) -> Result<Json> {
         let column = path(column).ok_or_else(|| self.unexpected(column, "a column"))?;
-        let mut test = json!({"op": op, "column": column});
+        let mut test = json!({"op": op, "column": key(&column)});
         if let Some(value) = value {
             test["value"] = self.literal(value, &column)?;
         }
@@ -164,7 +164,7 @@ impl Translator<'_> {
     fn list_test<'a>(&self, op: &str, column: &Expr, values: impl IntoIterator<Item = &'a Expr>) -> Result<Json> {
         let column = path(column).ok_or_else(|| self.unexpected(column, "a column"))?;
         let values = values.into_iter().map(|value| self.literal(value, &column)).collect::<Result<Vec<_>>>()?;
-        Ok(json!({"op": op, "column": column, "values": values}))
+        Ok(json!({"op": op, "column": key(&column), "values": values}))
     }
 
     fn literal(&self, tree: &Expr, column: &[&str]) -> Result<Json> {
@@ -206,6 +206,11 @@ impl Translator<'_> {
     }
 }
 
+/// A column as a descriptor names it.
+fn key(path: &[&str]) -> Json {
+    if let [name] = path { json!(name) } else { json!(path) }
+}
+
 fn value_of(tree: &Expr) -> Option<&Value> {
     if let Expr::Value(value) = tree { Some(&value.value) } else { None }
 }
@@ -240,7 +245,7 @@ mod tests {
 
     #[test]
     fn conditions_become_filters() {
-        let test = |op, column: &[&str], value: Json| json!({"op": op, "column": column, "value": value});
+        let test = |op, column: &[&str], value: Json| json!({"op": op, "column": key(column), "value": value});
         let not = |test| json!({"op": "not", "args": [test]});
         for (sql, expected) in [
             ("-12.50 < a", test("gt", &["a"], json!("-12.50"))),
@@ -252,8 +257,8 @@ mod tests {
             ("date = DATE '2024-02-29'", test("eq", &["date"], json!("2024-02-29"))),
             ("f <= CAST('NaN' AS DOUBLE)", test("le", &["f"], json!("NaN"))),
             ("NOT done", not(test("eq", &["done"], json!(true)))),
-            ("a NOT IN (1, NULL)", not(json!({"op": "in", "column": ["a"], "values": ["1", null]}))),
-            ("arrays_overlap(a, ARRAY[1])", json!({"op": "arrays_overlap", "column": ["a"], "values": ["1"]})),
+            ("a NOT IN (1, NULL)", not(json!({"op": "in", "column": "a", "values": ["1", null]}))),
+            ("arrays_overlap(a, ARRAY[1])", json!({"op": "arrays_overlap", "column": "a", "values": ["1"]})),
         ] {
             assert_eq!(translate(sql), Ok(expected), "{sql}");
         }

@@ -1,7 +1,7 @@
 //! An Arrow IPC stream, and a Parquet file.
 
-use arrow::array::RecordBatch;
-use arrow::datatypes::SchemaRef;
+use arrow::array::{Array, AsArray, RecordBatch};
+use arrow::datatypes::{DataType as ArrowType, Decimal64Type, Decimal128Type, SchemaRef};
 use arrow::ipc::writer::StreamWriter;
 use paimon_scan_error::Error;
 use parquet::arrow::ArrowWriter;
@@ -53,6 +53,11 @@ impl Encoding for Parquet {
     }
 
     fn encode(&self, batch: RecordBatch) -> Outcome<RecordBatch> {
+        let unfit = batch.columns().iter().zip(self.schema.fields()).find(|(column, _)| !decimals_fit(column));
+        if let Some((_, field)) = unfit {
+            let fault = "a decimal has more digits than its type, which Parquet cannot hold; use another format";
+            return Err(Error::data(format!("column {:?}: {fault}", field.name())).into());
+        }
         Ok(batch)
     }
 
@@ -66,5 +71,39 @@ impl Encoding for Parquet {
 
     fn finish(&self, writer: Self::Writer) -> Outcome<Stream> {
         Ok(writer.into_inner()?)
+    }
+}
+
+/// Paimon's sums can outgrow their precision, and the Parquet writer would cut their high bytes.
+fn decimals_fit(array: &dyn Array) -> bool {
+    match array.data_type() {
+        ArrowType::Decimal128(precision, _) => {
+            array.as_primitive::<Decimal128Type>().validate_decimal_precision(*precision).is_ok()
+        }
+        ArrowType::Decimal64(precision, _) => {
+            array.as_primitive::<Decimal64Type>().validate_decimal_precision(*precision).is_ok()
+        }
+        ArrowType::List(_) => decimals_fit(array.as_list::<i32>().values()),
+        ArrowType::Map(..) => decimals_fit(array.as_map().entries()),
+        ArrowType::Struct(_) => array.as_struct().columns().iter().all(|column| decimals_fit(column)),
+        _ => true,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use arrow::array::{ArrayRef, Decimal128Array};
+
+    use super::*;
+
+    #[test]
+    fn parquet_refuses_a_decimal_beyond_its_precision() {
+        for (value, fits) in [(9999, true), (19_998, false)] {
+            let column = Decimal128Array::from(vec![value]).with_precision_and_scale(4, 2).unwrap();
+            let batch = RecordBatch::try_from_iter([("d", Arc::new(column) as ArrayRef)]).unwrap();
+            assert_eq!(Parquet { schema: batch.schema(), row_group_bytes: 1 }.encode(batch).is_ok(), fits);
+        }
     }
 }

@@ -1,0 +1,296 @@
+//! Runs the binary on the warehouse that `data/WriteWarehouse.java` wrote with Paimon.
+#![allow(clippy::unwrap_used)]
+
+use std::fs;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use arrow::array::RecordBatch;
+use arrow::ipc::reader::StreamReader;
+use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+use serde_json::{Value as Json, json};
+use tempfile::TempDir;
+
+const SHOP: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/warehouse/shop.db");
+
+fn command(args: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_paimon-scan"));
+    command.args(args).current_dir(SHOP).env_clear().env("TZ", "UTC");
+    command
+}
+
+fn bytes(args: &[&str]) -> Vec<u8> {
+    let output = command(args).output().unwrap();
+    assert!(
+        output.status.success() && output.stderr.is_empty(),
+        "{args:?}: {}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    output.stdout
+}
+
+fn text(args: &[&str]) -> String {
+    String::from_utf8(bytes(args)).unwrap()
+}
+
+/// The exit status and the message.
+fn failure(args: &[&str]) -> (i32, String) {
+    let output = command(args).output().unwrap();
+    (output.status.code().unwrap(), String::from_utf8(output.stderr).unwrap())
+}
+
+/// The sorted CSV rows of a read, on one line.
+fn rows(args: &[&str]) -> String {
+    let csv = text(&[&["read", "--format", "csv"], args].concat());
+    let mut lines: Vec<&str> = csv.lines().skip(1).collect();
+    lines.sort();
+    lines.join(" ")
+}
+
+fn copy(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        if entry.path().is_dir() {
+            copy(&entry.path(), &to.join(entry.file_name()));
+        } else {
+            fs::copy(entry.path(), to.join(entry.file_name())).unwrap();
+        }
+    }
+}
+
+fn scratch(name: &str) -> (TempDir, String) {
+    let folder = TempDir::new().unwrap();
+    let path = folder.path().join(name).to_str().unwrap().to_owned();
+    (folder, path)
+}
+
+fn first_file(folder: PathBuf) -> PathBuf {
+    fs::read_dir(folder).unwrap().next().unwrap().unwrap().path()
+}
+
+#[test]
+fn flags_choose_the_rows() {
+    let snapshot: Json =
+        serde_json::from_slice(&fs::read(format!("{SHOP}/orders/snapshot/snapshot-1")).unwrap()).unwrap();
+    let (first, latest) = ("1,10.50 2,20.00 3,30.00", "1,-11.25 3,30.00 4,40.00");
+    for (args, expected) in [
+        (&["orders"][..], latest),
+        (&["orders", "--snapshot", "1"], first),
+        (&["orders", "--tag", "first"], first),
+        (&["orders", "--branch", "fix"], first),
+        (&["orders$branch_fix"], first),
+        (&["orders", "--time", &snapshot["timeMillis"].to_string()], first),
+        (&["orders", "--time", "2999-01-01 00:00:00"], latest),
+        (&["orders", "--option", "scan.snapshot-id=1"], first),
+        (&["orders", "--where", "total = 10.50"], ""),
+        (&["orders", "--where", "-12 < total AND (address.zip = 100 OR region LIKE 'w%')"], "1,-11.25 3,30.00"),
+        (&["orders", "--where", "total > 35", "--limit", "1"], "4,40.00"),
+        (&["orders", "--limit", "0"], ""),
+        (&["orders$audit_log", "--where", "rowkind = '-D'", "--option", "incremental-between=1,2"], "2,20.00"),
+    ] {
+        assert_eq!(rows(&[args, &["--columns", "id,total"]].concat()), expected, "{args:?}");
+    }
+    assert_eq!(rows(&["orders$snapshots", "--columns", "snapshot_id"]), "1 2");
+}
+
+#[test]
+fn text_formats_show_every_value() {
+    assert_eq!(
+        text(&["read", "notes", "--columns", "=text,score,raw"]),
+        r#"=text              score  raw
+-----------------  -----  ----
+=1+1                -1.5  00ff
+\u{1b}[2J日本,"\n    NaN  NULL
+                    NULL  NULL
+(3 rows)
+"#
+    );
+    let lines = text(&["read", "notes", "--format", "jsonl"]);
+    let lines: Vec<Json> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let first = json!({"=text": "=1+1", "score": -1.5, "at": "9999-12-31T23:59:59.000000001", "raw": "00ff",
+        "tags": [["k", ["1969-12-31", null]]], "any": {"a": [1, 2.5, "x", null]}});
+    assert_eq!(lines[0], first);
+    assert_eq!([&lines[1]["=text"], &lines[1]["score"]], ["\u{1b}[2J日本,\"\n", "NaN"]);
+}
+
+#[test]
+fn csv_keeps_null_and_empty_apart_and_escapes_formulas_on_request() {
+    let args = ["read", "notes", "--columns", "=text,score", "--format", "csv"];
+    let rest = "\"\u{1b}[2J日本,\"\"\n\",NaN\n\"\",\n";
+    assert_eq!(text(&args), format!("=text,score\n=1+1,-1.5\n{rest}"));
+    let escaped = text(&[&args[..], &["--escape-formulas"]].concat());
+    assert_eq!(escaped, format!("\"'=text\",score\n\"'=1+1\",-1.5\n{rest}"));
+}
+
+#[test]
+fn arrow_and_parquet_hold_the_same_rows() {
+    let arrow = |args: &[&str]| -> Vec<RecordBatch> {
+        let stream = bytes(&[&["read", "orders", "--format", "arrow"], args].concat());
+        StreamReader::try_new(&stream[..], None).unwrap().map(Result::unwrap).collect()
+    };
+    let (_folder, path) = scratch("out.parquet");
+    assert_eq!(text(&["read", "orders", "--output", &path]), "");
+    let parquet = ParquetRecordBatchReaderBuilder::try_new(fs::File::open(path).unwrap()).unwrap().build().unwrap();
+    let batches = arrow(&[]);
+    let whole = arrow::compute::concat_batches(&batches[0].schema(), &batches).unwrap();
+    assert_eq!(parquet.map(Result::unwrap).collect::<Vec<_>>(), [whole]);
+    let counted = arrow(&["--columns", ""]);
+    assert_eq!((counted.iter().map(RecordBatch::num_rows).sum::<usize>(), counted[0].num_columns()), (3, 0));
+}
+
+#[test]
+fn a_timestamp_beyond_nanoseconds_names_the_flag_that_reads_it() {
+    let (status, message) = failure(&["read", "notes", "--format", "arrow"]);
+    assert!(status == 1 && message.ends_with("pass --timestamps micros or struct\n"), "{message}");
+    assert!(!bytes(&["read", "notes", "--format", "arrow", "--timestamps", "struct"]).is_empty());
+}
+
+#[test]
+fn threads_share_the_rows_and_the_limit() {
+    let args = ["numbers", "--columns", "n", "--threads", "3", "--memory", "64MiB"];
+    let mut numbers: Vec<u32> = rows(&args).split(' ').map(|n| n.parse().unwrap()).collect();
+    numbers.sort();
+    assert!(numbers.into_iter().eq(0..100_000));
+    assert_eq!(rows(&[&args[..], &["--where", "n > 5", "--limit", "30001"]].concat()).split(' ').count(), 30_001);
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    for format in ["table", "jsonl", "csv", "arrow", "parquet"] {
+        let mut command = command(&["read", "numbers", "--threads", "2", "--format", format]);
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        child.stdout.take().unwrap().read_exact(&mut [0; 4]).unwrap();
+        let output = child.wait_with_output().unwrap();
+        assert_eq!(
+            (output.status.code(), String::from_utf8(output.stderr).unwrap()),
+            (Some(0), String::new()),
+            "{format}"
+        );
+    }
+}
+
+#[test]
+fn a_failed_read_leaves_the_old_output() {
+    let (folder, table) = scratch("numbers");
+    copy(&Path::new(SHOP).join("numbers"), Path::new(&table));
+    let lost = first_file(Path::new(&table).join("part=2/bucket-0"));
+    fs::remove_file(&lost).unwrap();
+    let output = folder.path().join("out.csv");
+    fs::write(&output, "old").unwrap();
+    let (status, message) = failure(&["read", &table, "--threads", "2", "--output", output.to_str().unwrap()]);
+    assert!(status == 1 && message.contains(lost.to_str().unwrap()), "{message}");
+    assert_eq!(fs::read_to_string(output).unwrap(), "old");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+}
+
+#[test]
+fn every_spelling_of_a_path_finds_the_table() {
+    let (_folder, table) = scratch("my $table");
+    copy(&Path::new(SHOP).join("orders"), Path::new(&table));
+    let escaped = format!("file://{}", table.replace(' ', "%20"));
+    for path in
+        [&table, &format!("{table}//"), &format!("file:{table}"), &escaped, "file:orders", "../shop.db/./orders/"]
+    {
+        assert_eq!(rows(&[path, "--columns", "id"]), "1 3 4", "{path}");
+        assert_eq!(rows(&[&format!("{path}$tags"), "--columns", "tag_name"]), "first", "{path}");
+    }
+}
+
+#[test]
+fn a_mistake_is_named_with_its_near_match() {
+    for (args, expected) in [
+        (&["order"][..], "order does not exist; did you mean \"orders\"?"),
+        (&["../shop/orders"], "did you mean \"shop.db\"?"),
+        (&["."], "shop.db/notes\n"),
+        (&[".."], "warehouse/shop.db/orders\n"),
+        (&["orders/manifest"], "not a Paimon table"),
+        (&["orders$snapshot"], "\"snapshot\"; did you mean \"snapshots\"?"),
+        (&["orders", "--columns", "address.cty"], "\"cty\"; did you mean \"city\"?"),
+        (&["orders", "--where", "totl > 1"], "\"totl\"; did you mean \"total\"?"),
+        (&["orders", "--where", "id = 'x'"], "column \"id\": \"x\" is not a value of type INT"),
+        (&["orders", "--tag", "frist"], "did you mean \"first\"?"),
+        (&["orders", "--snapshot", "1", "--option", "scan.snapshot-id=2"], "given both"),
+        (&["orders", "--memory", "lots"], "such as 64MiB"),
+        (&["orders", "--memory", "1k"], "raise the budget"),
+        (&["orders", "--time-zone", "Mars"], "\"Mars\" is unknown"),
+        (&["orders", "--escape-formulas"], "only to --format csv"),
+        (&["orders", "--output", "no/such.csv"], "no/such.csv: "),
+        (&["orders/snapshot/LATEST"], "neither a table's folder nor a descriptor"),
+        (&["\u{1b}[2J"], "\\u{1b}[2J does not exist"),
+        (&[""], "empty"),
+    ] {
+        let (status, message) = failure(&[&["read"], args].concat());
+        assert!((1..=3).contains(&status) && message.contains(expected), "{args:?}: {message}");
+    }
+}
+
+#[test]
+fn a_saved_plan_reads_the_same_from_any_editor() {
+    let (_folder, plan) = scratch("plan");
+    assert!(text(&["plan", "numbers", "--output", &plan]).contains("4 splits"));
+    text(&["plan", "orders", "--snapshot", "1", "--where", "id > 1", "--output", &plan]);
+    let descriptor = format!("{plan}/descriptor.json");
+    let edited = format!("\u{feff}{}", fs::read_to_string(&descriptor).unwrap().replace('\n', "\r\n"));
+    fs::write(&descriptor, edited).unwrap();
+    assert_eq!(rows(&[&plan]), rows(&["orders", "--snapshot", "1", "--where", "id > 1"]));
+    assert_eq!(rows(&[&descriptor, "--columns", "id", "--where", "id < 3"]), "2");
+
+    let splits = [1, 2].map(|number| format!("{plan}/split-{number}-of-2.bin"));
+    let mut parts = splits.each_ref().map(|split| rows(&[&descriptor, "--columns", "id", "--split", split]));
+    parts.sort();
+    assert_eq!(parts, ["2", "3"]);
+    assert!(failure(&["read", &plan, "--snapshot", "2"]).1.contains("plan again"));
+    fs::remove_file(&splits[1]).unwrap();
+    assert!(failure(&["read", &plan]).1.contains("split-2-of-2.bin"));
+
+    text(&["plan", "orders", "--where", "region = 'north'", "--limit", "1", "--output", &plan]);
+    assert_eq!(rows(&[&plan]), "");
+    assert!(failure(&["read", &plan, "--where", "id = 1"]).1.contains("plan again"));
+    fs::write(format!("{plan}/mine.txt"), "").unwrap();
+    assert!(failure(&["plan", "orders", "--output", &plan]).1.contains("\"mine.txt\""));
+}
+
+#[test]
+fn secrets_reach_no_plan_and_no_message() {
+    let (_folder, plan) = scratch("plan");
+    let secrets = ["--option", "s3.secret-key=hush", "--option", "fs.azure.sas=hush", "--storage", "s3.token=hush"];
+    text(&[&["plan", "orders", "--output", &plan], &secrets[..]].concat());
+    assert!(!fs::read_to_string(format!("{plan}/descriptor.json")).unwrap().contains("hush"));
+    let (status, message) = failure(&["read", "orders", "--storage", "hush"]);
+    assert!(status == 2 && !message.contains("hush"), "{message}");
+}
+
+#[test]
+fn explain_shows_runs_pruning_and_refusals() {
+    let explained = text(&["explain", "orders", "--where", "region = 'east'"]);
+    assert!(explained.contains("Snapshot:  2") && explained.contains("1 file by partition"), "{explained}");
+    let last: Vec<&str> = explained.lines().last().unwrap().split_whitespace().collect();
+    assert_eq!((&last[..4], &last[6..]), (&["1", "region=east", "0", "2"][..], &["5", "2", "merge"][..]));
+
+    let (_folder, plan) = scratch("plan");
+    text(&["plan", "orders", "--output", &plan]);
+    fs::write(format!("{plan}/split-2-of-2.bin"), "SPLIT_V9 from a later release").unwrap();
+    let output = command(&["explain", &plan]).output().unwrap();
+    let explained = String::from_utf8(output.stdout).unwrap();
+    assert!(explained.contains("Split 2 is unreadable: ") && !explained.contains("Split 1 is"), "{explained}");
+    assert_eq!(output.status.code(), Some(3));
+    assert_eq!(command(&["read", &plan, "--format", "csv"]).output().unwrap().stdout, b"");
+}
+
+#[test]
+fn schema_shows_columns_and_keys() {
+    let shown = text(&["schema", "orders"]);
+    assert!(shown.contains("total    DECIMAL(10, 2)") && shown.contains("Primary key:     region, id"), "{shown}");
+    let json = |table| serde_json::from_str::<Json>(&text(&["schema", table, "--json"])).unwrap();
+    assert_eq!(json("orders")["columns"][2], json!({"name": "total", "type": "DECIMAL(10, 2)", "comment": "with tax"}));
+    assert_eq!(json("orders$binlog")["columns"][2]["type"], "ARRAY<INT>");
+    assert_eq!(json("orders$snapshots")["columns"][0]["name"], "snapshot_id");
+}
+
+#[test]
+fn every_help_has_examples() {
+    for args in [&[][..], &["read"], &["schema"], &["plan"], &["explain"]] {
+        assert!(text(&[args, &["--help"]].concat()).contains("Examples:\n  paimon-scan "), "{args:?}");
+    }
+}
