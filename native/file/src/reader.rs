@@ -93,6 +93,8 @@ fn guarded<T>(path: &str, step: impl FnOnce() -> Result<T>) -> Result<T> {
 impl Source for FileReader {
     fn advance(&mut self) -> Result<Option<usize>> {
         self.cache.clear();
+        let resources = self.plan.read.io.resources().clone();
+        let _timer = resources.time(Counter::DecodeNanos);
         guarded(&self.path, || {
             if let State::Unopened = self.state {
                 self.state = self.plan.open(&self.path)?.map_or(State::Ended, |file| State::Open(Box::new(file)));
@@ -109,6 +111,8 @@ impl Source for FileReader {
     fn column(&mut self, index: usize) -> Result<ArrayRef> {
         let State::Open(file) = &mut self.state else { return Err(Error::internal("the file has no current window")) };
         self.cache.get_or_make(index, || {
+            let resources = self.plan.read.io.resources().clone();
+            let _timer = resources.time(Counter::DecodeNanos);
             guarded(&self.path, || {
                 let column = file.column(&mut self.plan, index);
                 column.within(|| format!("column {:?}", self.plan.read.columns[index].name))
@@ -192,7 +196,10 @@ impl Plan {
                 if (error.kind() == Kind::NotFound && settings.ignore_lost_files)
                     || (error.kind() == Kind::Corrupt && settings.ignore_corrupt_files) =>
             {
-                tracing::warn!("passing over the file {path}, as the table's options ask: {error}");
+                tracing::warn!(
+                    query = io.resources().query_id(),
+                    "passing over the file {path}, as the table's options ask: {error}"
+                );
                 Ok(None)
             }
             other => other.map(Some),

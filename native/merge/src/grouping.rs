@@ -16,7 +16,7 @@ const SLOTS_PER_RECORD: u64 = 6;
 const FEW_TIES: usize = 24;
 const DEEPEST_RANKING: usize = 8;
 
-/// Rows of one run's window, in strictly ascending key order. It is never empty.
+/// Rows of one run's window, in ascending key order. It is never empty.
 #[derive(Clone)]
 pub(crate) struct Keys<'a> {
     pub keys: &'a Ordered,
@@ -30,10 +30,11 @@ pub(crate) fn unsorted() -> Error {
 }
 
 /// The key number of each record, and the count of keys. Records are numbered through the stretches from 0.
-pub(crate) fn number_keys(stretches: &[Keys]) -> Result<(Vec<u32>, usize)> {
+pub(crate) fn number_keys(stretches: &[Keys], keys_repeat: bool) -> Result<(Vec<u32>, usize)> {
     let mut numbering = Numbering { numbers: vec![0; stretches.iter().map(|s| s.rows.len()).sum()], next: 0 };
     numbering.number(stretches, 0, 0)?;
-    let ascends = |s: &Keys| ascending(&numbering.numbers[s.first..][..s.rows.len()], |a, b| a < b);
+    let ascends =
+        |s: &Keys| ascending(&numbering.numbers[s.first..][..s.rows.len()], |a, b| a < b + u32::from(keys_repeat));
     if !stretches.iter().all(ascends) {
         return Err(unsorted());
     }

@@ -10,7 +10,9 @@
 mod aggregate;
 mod diff;
 mod engine;
+mod gather;
 mod grouping;
+mod interleaved;
 mod merged;
 mod order;
 mod picks;

@@ -10,6 +10,7 @@ use paimon_scan_table::types::find_field;
 use paimon_scan_table::{Field, Options, Release, Schema, Source, TypeKind, WindowCaps, special};
 
 use crate::engine::{Engine, Role};
+use crate::interleaved::Interleaved;
 use crate::merged::Merged;
 use crate::round::Round;
 use crate::rules::Rules;
@@ -18,7 +19,13 @@ use crate::windows::Windows;
 
 /// How to merge the files of a primary-key table into some columns. It is cheap to clone.
 #[derive(Clone)]
-pub struct MergePlan(Arc<Plan>);
+pub struct MergePlan(Arc<Plan>, Runs);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Runs {
+    Stored,
+    Interleaved,
+}
 
 pub(crate) struct Plan {
     pub inputs: Vec<Field>,
@@ -124,7 +131,7 @@ impl MergePlan {
         }
         let settings =
             Settings { keys, sequence_number, kind, level, sequence_fields, descending, keep_deletes, rules };
-        Ok(Self(Arc::new(Plan { inputs: inputs.0, outputs, columns, engine, settings })))
+        Ok(Self(Arc::new(Plan { inputs: inputs.0, outputs, columns, engine, settings }), Runs::Stored))
     }
 
     /// The columns that every run must give. The key comes first, and no id comes twice.
@@ -150,8 +157,27 @@ impl MergePlan {
         caps: WindowCaps,
         resources: &Resources,
     ) -> Result<Box<dyn Source>> {
-        let round = Round::new(runs, self.key_fields(), self.0.settings.rules.zeros_are_equal, caps, resources);
+        let round = self.round(runs, caps, resources);
         Ok(Box::new(Windows::new(Merged::new(self.0.clone(), round), self.0.outputs.len(), caps, resources)))
+    }
+
+    /// Joins runs into one that has all their records, in the input columns. Merging such runs of neighbours, in their
+    /// order and by the plan [for them](Self::for_interleaved_runs), gives the rows of merging the originals.
+    pub fn interleave(&self, runs: Vec<Box<dyn Source>>, caps: WindowCaps, resources: &Resources) -> Box<dyn Source> {
+        let layouts = self.0.inputs.iter().map(|field| field.data_type.layout()).collect();
+        Box::new(Interleaved::new(self.round(runs, caps, resources), layouts, caps))
+    }
+
+    /// The same plan, for runs that [`Self::interleave`] made. Their windows may have been joined, but not cut.
+    #[must_use]
+    pub fn for_interleaved_runs(&self) -> Self {
+        Self(self.0.clone(), Runs::Interleaved)
+    }
+
+    fn round(&self, runs: Vec<Box<dyn Source>>, caps: WindowCaps, resources: &Resources) -> Round {
+        let mut round = Round::new(runs, self.key_fields(), self.0.settings.rules.zeros_are_equal, caps, resources);
+        round.keys_repeat = self.1 == Runs::Interleaved;
+        round
     }
 
     fn key_fields(&self) -> &[Field] {

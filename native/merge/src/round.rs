@@ -41,6 +41,8 @@ pub(crate) struct Round {
     pub resources: Resources,
     /// What has been built for this round.
     pub memory: Reservation,
+    /// Whether the runs are interleaved ones, which may hold a key several times within a window.
+    pub keys_repeat: bool,
     key_fields: Vec<Field>,
     zeros_are_equal: bool,
     window_rows: usize,
@@ -61,6 +63,7 @@ impl Round {
             stretches: Vec::new(),
             resources: resources.clone(),
             memory: resources.empty_reservation(),
+            keys_repeat: false,
             key_fields: key_fields.to_vec(),
             zeros_are_equal,
             window_rows: caps.rows.max(1),
@@ -72,6 +75,11 @@ impl Round {
         self.stretches.last().map_or(0, |stretch| stretch.records().end)
     }
 
+    /// Whether it is known, with no look at the keys, that each has one record.
+    pub fn has_only_lone_keys(&self) -> bool {
+        self.stretches.len() == 1 && !self.keys_repeat
+    }
+
     /// Moves to the next round, if there is one.
     pub fn advance(&mut self) -> Result<bool> {
         self.stretches.clear();
@@ -81,6 +89,9 @@ impl Round {
             run.refill()?;
         }
         self.runs.retain(|run| run.remaining() > 0);
+        if self.runs.len() > 1 || self.keys_repeat {
+            self.runs.iter_mut().try_for_each(|run| run.load_keys(&self.key_fields, self.zeros_are_equal))?;
+        }
         let counts = match self.runs.as_slice() {
             [] => return Ok(false),
             [only] => vec![only.remaining()],
@@ -97,7 +108,6 @@ impl Round {
 
     /// How many rows each of several runs gives.
     fn choose(&mut self) -> Result<Vec<usize>> {
-        self.runs.iter_mut().try_for_each(|run| run.load_keys(&self.key_fields, self.zeros_are_equal))?;
         let runs = &self.runs;
         let lowest_by = |row: fn(&Run) -> usize, except: Option<usize>| {
             let compare = |a: &usize, b: &usize| runs[*a].keys.compare(row(&runs[*a]), &runs[*b].keys, row(&runs[*b]));
@@ -132,6 +142,13 @@ impl Round {
                 last = largest;
                 counts[last] = counts[last].div_ceil(total.div_ceil(target));
             }
+            if self.keys_repeat {
+                // A cut may have fallen among the records of the last key.
+                let (bound, bound_row) = (&runs[last].keys, runs[last].position + counts[last] - 1);
+                for (count, run) in counts.iter_mut().zip(runs) {
+                    *count = run.count_while(run.remaining(), |row| run.keys.compare(row, bound, bound_row).is_le());
+                }
+            }
         }
         self.last_key = Some((runs[last].keys.clone(), runs[last].position + counts[last] - 1));
         Ok(counts)
@@ -139,11 +156,11 @@ impl Round {
 
     /// The key number of each record, and the count of keys.
     pub fn number_keys(&self) -> Result<(Vec<u32>, usize)> {
-        if self.stretches.len() == 1 {
+        if self.has_only_lone_keys() {
             return Ok(((0..self.records() as u32).collect(), self.records()));
         }
         let keys = |s: &Stretch| Keys { keys: &self.runs[s.run].keys, rows: s.rows.clone(), first: s.first };
-        grouping::number_keys(&self.stretches.iter().map(keys).collect::<Vec<_>>())
+        grouping::number_keys(&self.stretches.iter().map(keys).collect::<Vec<_>>(), self.keys_repeat)
     }
 
     /// One column of every record. The caller charges it if it keeps it.

@@ -1,35 +1,54 @@
 //! What a scan may spend and has spent: its memory budget, its cancellation flag and its metrics.
 //!
 //! One [`Resources`] is made per scan and cloned into every part of it. Reserve memory before allocating it, and keep
-//! the [`Reservation`] for as long as the allocation lives.
+//! the [`Reservation`] for as long as the allocation lives. A reservation must fit the scan's budget and the
+//! [cap on the process](set_process_memory_limit), and be granted by the host's [`MemoryHook`]. Before one is refused,
+//! whatever was [fetched ahead](Spare) is given up.
 
+mod budget;
 mod memory;
 mod metrics;
+mod spare;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+pub use budget::{MemoryHook, process_memory_used, set_process_memory_limit};
 pub use memory::Reservation;
 pub use metrics::{Counter, Timer};
 use paimon_scan_error::{Error, Kind, Result};
+pub use spare::Spare;
 
 #[derive(Clone, Debug)]
 pub struct Resources(Arc<Shared>);
 
 #[derive(Debug)]
 struct Shared {
-    budget: memory::Budget,
+    budget: budget::Budget,
+    spares: spare::Spares,
     cancelled: AtomicBool,
     counters: metrics::Counters,
+    query_id: Option<String>,
 }
 
 impl Resources {
     pub fn new(memory_bytes: usize) -> Self {
+        Self::for_host(memory_bytes, None, None)
+    }
+
+    pub fn for_host(memory_bytes: usize, hook: Option<Arc<dyn MemoryHook>>, query_id: Option<String>) -> Self {
         Self(Arc::new(Shared {
-            budget: memory::Budget::new(memory_bytes),
+            budget: budget::Budget::new(memory_bytes, hook),
+            spares: spare::Spares::default(),
             cancelled: AtomicBool::new(false),
             counters: metrics::Counters::default(),
+            query_id,
         }))
+    }
+
+    /// The host's name for the query. Log events carry it as their field `query`.
+    pub fn query_id(&self) -> Option<&str> {
+        self.0.query_id.as_deref()
     }
 
     /// May be called from any thread.

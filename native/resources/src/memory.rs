@@ -1,31 +1,14 @@
-//! The memory budget.
+//! Reservations of memory.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-
-use paimon_scan_error::{Error, Kind, Result};
+use paimon_scan_error::Result;
 
 use crate::Resources;
+use crate::budget::Eighths;
 
-#[derive(Debug)]
-pub(crate) struct Budget {
-    limit: usize,
-    used: AtomicUsize,
-    peak: AtomicUsize,
-}
-
-impl Budget {
-    pub(crate) fn new(limit: usize) -> Self {
-        Self { limit, used: AtomicUsize::new(0), peak: AtomicUsize::new(0) }
-    }
-
-    /// Takes `bytes` if use then stays within `ceiling`; otherwise returns the present use.
-    fn take(&self, bytes: usize, ceiling: usize) -> Result<(), usize> {
-        let before =
-            self.used.fetch_update(Relaxed, Relaxed, |used| used.checked_add(bytes).filter(|&n| n <= ceiling))?;
-        self.peak.fetch_max(before + bytes, Relaxed);
-        Ok(())
-    }
-}
+/// Work that can wait gets memory only up to here.
+const SPARE: Eighths = Eighths(4);
+/// Above this, what can be spilled should be: spilling needs the rest.
+const CROWDED: Eighths = Eighths(5);
 
 /// Bytes of the budget, given back on drop.
 #[derive(Debug)]
@@ -44,26 +27,36 @@ impl Resources {
     }
 
     /// Reserves for work that can wait, such as prefetching. It is granted only from the lower half of the budget, so
-    /// that it leaves room for work that cannot.
+    /// that it leaves room for work that cannot. [Offer](Self::offer_spare) what is kept for long.
     pub fn reserve_spare(&self, bytes: usize) -> Option<Reservation> {
-        let budget = &self.0.budget;
-        budget.take(bytes, budget.limit / 2).ok().map(|()| Reservation { resources: self.clone(), bytes })
+        self.0.budget.take(bytes, SPARE).ok().map(|()| Reservation { resources: self.clone(), bytes })
     }
 
     pub fn empty_reservation(&self) -> Reservation {
         Reservation { resources: self.clone(), bytes: 0 }
     }
 
+    /// Whether the scan, or the process, is so near its limit that it is time to spill. Spare memory is given up first.
+    pub fn is_crowded(&self) -> bool {
+        while self.0.budget.is_above(CROWDED) {
+            if !self.give_up_one_spare() {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// The scan's budget, or the cap on the process if that is lower.
     pub fn memory_limit(&self) -> usize {
-        self.0.budget.limit
+        self.0.budget.limit()
     }
 
     pub fn memory_used(&self) -> usize {
-        self.0.budget.used.load(Relaxed)
+        self.0.budget.used()
     }
 
     pub fn memory_peak(&self) -> usize {
-        self.0.budget.peak.load(Relaxed)
+        self.0.budget.peak()
     }
 }
 
@@ -76,17 +69,13 @@ impl Reservation {
         let budget = &self.resources.0.budget;
         if bytes > self.bytes {
             let more = bytes - self.bytes;
-            budget.take(more, budget.limit).map_err(|used| {
-                let limit = budget.limit;
-                let message = format!(
-                    "{what} needs {more} more bytes, but {used} of the scan's memory budget of {limit} are in use; \
-                     raise the budget to at least {}",
-                    used.saturating_add(more)
-                );
-                Error::new(Kind::Memory, message)
-            })?;
+            while let Err(refusal) = budget.take(more, Eighths::ALL) {
+                if !self.resources.give_up_one_spare() {
+                    return Err(refusal.error(what, more));
+                }
+            }
         } else {
-            budget.used.fetch_sub(self.bytes - bytes, Relaxed);
+            budget.give_back(self.bytes - bytes);
         }
         self.bytes = bytes;
         Ok(())
@@ -97,7 +86,7 @@ impl Reservation {
     }
 
     pub fn clear(&mut self) {
-        self.resources.0.budget.used.fetch_sub(std::mem::take(&mut self.bytes), Relaxed);
+        self.resources.0.budget.give_back(std::mem::take(&mut self.bytes));
     }
 }
 
@@ -109,7 +98,12 @@ impl Drop for Reservation {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::{Arc, Mutex};
+
+    use paimon_scan_error::Kind;
+
     use super::*;
+    use crate::{MemoryHook, Spare};
 
     #[test]
     fn a_refusal_takes_nothing_and_names_the_budget_needed() {
@@ -129,5 +123,50 @@ mod tests {
         let _prefetch = resources.reserve_spare(50).unwrap();
         assert!(resources.reserve_spare(1).is_none());
         assert!(resources.reserve(50, "a page").is_ok());
+    }
+
+    struct Fetched(Mutex<Option<Reservation>>);
+
+    impl Spare for Fetched {
+        fn give_up(&self) {
+            self.0.lock().unwrap().take();
+        }
+    }
+
+    #[test]
+    fn spare_memory_yields_newest_first_and_no_more_than_is_needed() {
+        let resources = Resources::new(100);
+        let fetched = [(); 2].map(|()| Arc::new(Fetched(Mutex::new(resources.reserve_spare(25)))));
+        fetched.iter().for_each(|spare| resources.offer_spare(Arc::<Fetched>::downgrade(spare)));
+        let mut page = resources.reserve(70, "a page").unwrap();
+        assert_eq!(fetched.each_ref().map(|spare| spare.0.lock().unwrap().is_some()), [true, false]);
+        page.resize(100, "a page").unwrap();
+    }
+
+    /// The bytes that the host has left.
+    struct Allowance(Mutex<usize>);
+
+    impl MemoryHook for Allowance {
+        fn reserve(&self, bytes: usize) -> bool {
+            let mut left = self.0.lock().unwrap();
+            left.checked_sub(bytes).map(|rest| *left = rest).is_some()
+        }
+
+        fn release(&self, bytes: usize) {
+            *self.0.lock().unwrap() += bytes;
+        }
+    }
+
+    #[test]
+    fn the_host_is_charged_on_any_thread_and_may_refuse() {
+        let host = Arc::new(Allowance(Mutex::new(30)));
+        let resources = Resources::for_host(100, Some(host.clone()), None);
+        let mut held = resources.reserve(25, "a page").unwrap();
+        held.resize(20, "a page").unwrap();
+        assert!(resources.reserve_spare(11).is_none());
+        assert!(held.grow(11, "a page").unwrap_err().to_string().contains("the host refused"));
+        assert_eq!((*host.0.lock().unwrap(), resources.memory_used()), (10, 20));
+        std::thread::spawn(|| drop(held)).join().unwrap();
+        assert_eq!(*host.0.lock().unwrap(), 30);
     }
 }

@@ -1,5 +1,6 @@
 //! Counters that explain a scan.
 
+use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
@@ -31,22 +32,41 @@ counters! {
     ScanNanos = "scanNanos",
     /// The part of that time spent waiting for bytes.
     WaitNanos = "waitNanos",
+    /// The part spent decompressing, decoding and casting the columns of files.
+    DecodeNanos = "decodeNanos",
+    /// The part spent ordering and folding records.
+    MergeNanos = "mergeNanos",
+    /// The part spent writing and reading spill files.
+    SpillNanos = "spillNanos",
+    SpilledBytes = "spilledBytes",
+    /// Sorted runs written to spill files, be they one file's records or a stage's.
+    SpilledRuns = "spilledRuns",
 }
 
 #[derive(Debug, Default)]
 pub(crate) struct Counters([AtomicU64; NAMES.len()]);
 
-/// Adds the time until its drop to a counter.
+thread_local! {
+    /// The time that this thread's timers have counted so far.
+    static COUNTED: Cell<u64> = const { Cell::new(0) };
+}
+
+/// Adds the time until its drop to a counter. Except for [`Counter::ScanNanos`], it leaves out what timers inside it
+/// have counted, so that the parts of a scan's time do not overlap.
 #[must_use]
 pub struct Timer<'a> {
     resources: &'a Resources,
     counter: Counter,
     start: Instant,
+    counted_before: u64,
 }
 
 impl Drop for Timer<'_> {
     fn drop(&mut self) {
-        self.resources.add(self.counter, u64::try_from(self.start.elapsed().as_nanos()).unwrap_or(u64::MAX));
+        let whole = u64::try_from(self.start.elapsed().as_nanos()).unwrap_or(u64::MAX);
+        let inner = COUNTED.replace(self.counted_before.wrapping_add(whole)).wrapping_sub(self.counted_before);
+        let own = if self.counter == Counter::ScanNanos { whole } else { whole.saturating_sub(inner) };
+        self.resources.add(self.counter, own);
     }
 }
 
@@ -60,7 +80,7 @@ impl Resources {
     }
 
     pub fn time(&self, counter: Counter) -> Timer<'_> {
-        Timer { resources: self, counter, start: Instant::now() }
+        Timer { resources: self, counter, start: Instant::now(), counted_before: COUNTED.get() }
     }
 
     /// Every metric, under the name that hosts see.

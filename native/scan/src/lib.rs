@@ -15,6 +15,7 @@ mod stages;
 mod view;
 
 pub use options::ScanOptions;
-pub use paimon_scan_io::StorageOptions;
+pub use paimon_scan_io::{ByteRange, Credentials, Entry, FileAccess, Host, StorageOptions};
+pub use paimon_scan_resources::{MemoryHook, process_memory_used, set_process_memory_limit};
 pub use reader::Reader;
 pub use scan::Scan;

@@ -1,6 +1,11 @@
 //! What a host may set for one scan.
 
+use std::path::PathBuf;
+use std::sync::Arc;
+
 use paimon_scan_error::{Context, Error, Result};
+use paimon_scan_io::Host;
+use paimon_scan_resources::{MemoryHook, Resources};
 use paimon_scan_table::WindowCaps;
 use paimon_scan_table::descriptor::{Filter, FilterMode, Object, parse_limited};
 use serde_json::Value as Json;
@@ -17,17 +22,38 @@ pub struct ScanOptions {
     pub batch_rows: usize,
     /// Only a batch of one row can be larger.
     pub batch_bytes: usize,
+    /// Gives fresh credentials, and reads the files that no store of ours can.
+    pub host: Option<Arc<dyn Host>>,
+    /// Is charged for every buffer, and may refuse.
+    pub memory_hook: Option<Arc<dyn MemoryHook>>,
+    /// Where a merge that exceeds the budget spills; `None` is the system's temporary folder.
+    pub spill_folder: Option<PathBuf>,
+    /// The host's name for the query, for logs.
+    pub query_id: Option<String>,
+    /// Where to leave a copy of the scan's inputs, without secrets, for the command line to replay.
+    pub dump_folder: Option<PathBuf>,
 }
 
 impl Default for ScanOptions {
     fn default() -> Self {
         let caps = WindowCaps::default();
-        Self { filter: None, memory_bytes: 1 << 30, batch_rows: caps.rows, batch_bytes: caps.bytes }
+        Self {
+            filter: None,
+            memory_bytes: 1 << 30,
+            batch_rows: caps.rows,
+            batch_bytes: caps.bytes,
+            host: None,
+            memory_hook: None,
+            spill_folder: None,
+            query_id: None,
+            dump_folder: None,
+        }
     }
 }
 
 impl ScanOptions {
-    /// Parses a JSON object with any of `filter`, `filterMode`, `memoryBytes`, `batchRows` and `batchBytes`.
+    /// Parses a JSON object with any of `filter`, `filterMode`, `memoryBytes`, `batchRows`, `batchBytes`,
+    /// `spillFolder`, `queryId` and `dumpFolder`.
     pub fn parse(json: &[u8]) -> Result<Self> {
         parse_limited(json).and_then(|json| Self::from_json(&json)).within(|| "scan options")
     }
@@ -41,16 +67,25 @@ impl ScanOptions {
             memory_bytes: size("memoryBytes", default.memory_bytes)?,
             batch_rows: size("batchRows", default.batch_rows)?,
             batch_bytes: size("batchBytes", default.batch_bytes)?,
+            host: None,
+            memory_hook: None,
+            spill_folder: object.text("spillFolder")?.map(PathBuf::from),
+            query_id: object.text("queryId")?.map(str::to_owned),
+            dump_folder: object.text("dumpFolder")?.map(PathBuf::from),
         };
         object.finish().map(|()| options)
     }
 
+    pub(crate) fn resources(&self) -> Resources {
+        Resources::for_host(self.memory_bytes, self.memory_hook.clone(), self.query_id.clone())
+    }
+
     /// The caps on a batch. The host's are upper bounds, so ours or the budget may lower them.
-    pub(crate) fn caps(&self) -> Result<WindowCaps> {
+    pub(crate) fn caps(&self, resources: &Resources) -> Result<WindowCaps> {
         if self.batch_rows == 0 || self.batch_bytes == 0 || self.memory_bytes == 0 {
             return Err(Error::invalid("scan options: memoryBytes, batchRows and batchBytes must be above 0"));
         }
-        let bytes = self.batch_bytes.min(MOST_BATCH_BYTES).min(self.memory_bytes.div_ceil(16));
+        let bytes = self.batch_bytes.min(MOST_BATCH_BYTES).min(resources.memory_limit().div_ceil(16));
         Ok(WindowCaps { rows: self.batch_rows.min(MOST_BATCH_ROWS), bytes })
     }
 }

@@ -6,7 +6,7 @@ use arrow::datatypes::SchemaRef;
 use paimon_scan_error::{Context, Error, Result};
 use paimon_scan_expr::{AccessRules, Rules};
 use paimon_scan_io::{FileIo, StorageOptions};
-use paimon_scan_resources::Resources;
+use paimon_scan_spill::Spill;
 use paimon_scan_table::descriptor::Filter;
 use paimon_scan_table::predicate::ColumnRef;
 use paimon_scan_table::{Descriptor, Field, Predicate, Split, Value, WindowCaps, special};
@@ -43,6 +43,7 @@ pub(crate) struct Opened {
     table: Arc<Table>,
     query: Arc<Query>,
     pub(crate) io: FileIo,
+    spill: Spill,
     pub(crate) caps: WindowCaps,
 }
 
@@ -83,8 +84,10 @@ impl Reader {
                 }
                 None => table.query.clone(),
             };
-            let io = FileIo::new(storage, Resources::new(options.memory_bytes));
-            let opened = Opened { table: table.clone(), query, io, caps: options.caps()? };
+            let io = FileIo::new(storage, options.resources());
+            let caps = options.caps(io.resources())?;
+            let spill = Spill::new(&options.spill_folder.clone().unwrap_or_else(std::env::temp_dir), io.resources());
+            let opened = Opened { table: table.clone(), query, io, spill, caps };
             let splits = splits.iter().map(|bytes| Split::decode(bytes.as_ref())).collect::<Result<_>>()?;
             Scan::new(opened, splits, table.schema.clone(), table.descriptor.limit)
         };
@@ -217,7 +220,8 @@ impl Opened {
             }
             _ => {
                 let keep_deletes = table.view.shows_retractions();
-                DataRead { branch, io: &self.io, caps: self.caps, columns, filter, keep_deletes }.split(split)
+                DataRead { branch, io: &self.io, spill: &self.spill, caps: self.caps, columns, filter, keep_deletes }
+                    .split(split)
             }
         }
     }

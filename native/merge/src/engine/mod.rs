@@ -88,7 +88,7 @@ impl Engine {
     }
 
     pub fn decide(&self, round: &mut Round, settings: &Settings) -> Result<Outcome> {
-        if round.stretches.len() == 1 {
+        if round.has_only_lone_keys() {
             return lone_records(round, settings).map(Outcome::Picked);
         }
         let records = Records::read(round, settings)?;

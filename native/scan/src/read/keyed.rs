@@ -5,18 +5,22 @@ use std::sync::Arc;
 use paimon_scan_error::{Error, Result};
 use paimon_scan_file::{FileRead, Records, StoredFile};
 use paimon_scan_merge::MergePlan;
+use paimon_scan_spill::Spill;
 use paimon_scan_table::predicate::{ColumnRef, Leaf, Op};
-use paimon_scan_table::{Field, Predicate, Value, WindowCaps, special};
+use paimon_scan_table::{Field, Predicate, Value, special};
 
 use super::in_order;
 use crate::branch::Branch;
 use crate::query::include;
 use crate::stages::{self, Projection, Rows, concat, deferred};
 
-/// The current windows of all runs together may take this fraction of the budget.
-const WINDOWS_SHARE: usize = 4;
-
-pub(super) fn merged(branch: &Branch, read: &FileRead, files: Vec<StoredFile>, keep_deletes: bool) -> Result<Rows> {
+pub(super) fn merged(
+    branch: &Branch,
+    spill: &Spill,
+    read: &FileRead,
+    files: Vec<StoredFile>,
+    keep_deletes: bool,
+) -> Result<Rows> {
     if branch.schema.options.enabled("pk-clustering-override")? {
         return clustered(read, files, keep_deletes);
     }
@@ -24,7 +28,7 @@ pub(super) fn merged(branch: &Branch, read: &FileRead, files: Vec<StoredFile>, k
     let is_partition = |field: &&Field| read.partition.iter().any(|(id, _)| *id == field.id);
     let wanted: Vec<Field> = read.columns.iter().filter(|field| !is_partition(field)).cloned().collect();
     let lookup_rule = read.records != Records::ChangesWithDeletions;
-    let plan = Arc::new(MergePlan::new(&branch.schema, rules.release, &wanted, keep_deletes, lookup_rule)?);
+    let plan = MergePlan::new(&branch.schema, rules.release, &wanted, keep_deletes, lookup_rule)?;
     let sections = plan.sections(&files.iter().map(|file| &file.file.meta).collect::<Vec<_>>())?;
 
     // Dropping a key's newest record would revive an older one, so only tests of the key go below a merge.
@@ -33,13 +37,12 @@ pub(super) fn merged(branch: &Branch, read: &FileRead, files: Vec<StoredFile>, k
     let keep_keys = stages::filter(&key_filter, plan.inputs(), resources)?;
     let inputs = FileRead { columns: plan.inputs().into(), ..read.clone() };
     let sections = sections.into_iter().map(|runs| {
-        let bytes = read.caps.bytes.min(resources.memory_limit().div_ceil(WINDOWS_SHARE * runs.len()));
         let filter = if runs.len() == 1 { read.filter.clone() } else { key_filter.clone() };
-        let run_read = FileRead { filter, caps: WindowCaps { bytes, ..read.caps }, ..inputs.clone() };
+        let run_read = FileRead { filter, caps: spill.run_caps(runs.len(), read.caps), ..inputs.clone() };
         let run = |run: Vec<usize>| in_order(&run_read, run.into_iter().map(|i| files[i].clone()).collect());
         let runs = runs.into_iter().map(|files| run(files).map(&keep_keys)).collect::<Result<Vec<_>>>()?;
-        let (plan, caps, resources) = (plan.clone(), read.caps, resources.clone());
-        Ok(deferred(move || plan.merge(runs, caps, &resources)))
+        let (plan, caps, spill) = (plan.clone(), read.caps, spill.clone());
+        Ok(deferred(move || spill.merge(&plan, runs, caps)))
     });
     let rows = concat(sections.collect::<Result<_>>()?);
     Projection::by_id(rows, plan.outputs(), &read.columns, &read.partition, rules)
@@ -72,19 +75,21 @@ fn clustered(read: &FileRead, files: Vec<StoredFile>, keep_deletes: bool) -> Res
 /// An overwrite as a stream: the old rows as deletes, then the new ones.
 pub(super) fn replaced(
     branch: &Branch,
+    spill: &Spill,
     read: &FileRead,
     before: Vec<StoredFile>,
     after: Vec<StoredFile>,
 ) -> Result<Rows> {
     let deleted = [(special::VALUE_KIND_ID, Value::Int(special::DELETE.into()))];
-    let old = merged(branch, read, before, false)?;
+    let old = merged(branch, spill, read, before, false)?;
     let old = Projection::by_id(old, &read.columns, &read.columns, &deleted, &read.settings.rules)?;
-    Ok(concat(vec![old, merged(branch, read, after, false)?]))
+    Ok(concat(vec![old, merged(branch, spill, read, after, false)?]))
 }
 
 /// The keys whose rows differ in any column, projected or not.
 pub(super) fn diff(
     branch: &Branch,
+    spill: &Spill,
     read: &FileRead,
     before: Vec<StoredFile>,
     after: Vec<StoredFile>,
@@ -100,7 +105,7 @@ pub(super) fn diff(
     columns.push(special::value_kind());
     let filter = Arc::new(on_keys(branch, &read.filter));
     let whole = FileRead { columns: columns.as_slice().into(), filter, ..read.clone() };
-    let [before, after] = [before, after].map(|files| merged(branch, &whole, files, keep_deletes));
+    let [before, after] = [before, after].map(|files| merged(branch, &spill.halved(), &whole, files, keep_deletes));
     let rules = &read.settings.rules;
     let rows = paimon_scan_merge::diff(
         keys,

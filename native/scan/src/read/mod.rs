@@ -10,6 +10,7 @@ use paimon_scan_error::{Context, Error, Result};
 use paimon_scan_expr::{matches_row, partition_path};
 use paimon_scan_file::{FileRead, Records, StoredFile};
 use paimon_scan_io::FileIo;
+use paimon_scan_spill::Spill;
 use paimon_scan_table::split::{DataFile, DataSplit, IncrementalSplit, POSTPONE_BUCKET};
 use paimon_scan_table::{BinaryRow, BranchId, Field, Predicate, RowRanges, Split, WindowCaps, paths};
 
@@ -19,6 +20,7 @@ use crate::stages::{Rows, concat};
 pub(crate) struct DataRead<'a> {
     pub(crate) branch: &'a Branch,
     pub(crate) io: &'a FileIo,
+    pub(crate) spill: &'a Spill,
     pub(crate) caps: WindowCaps,
     pub(crate) columns: &'a [Field],
     /// Rows that fail it may be left out.
@@ -47,7 +49,7 @@ impl DataRead<'_> {
             Split::Chain(chain) if self.branch.schema.has_primary_key() => {
                 let files = chain.files.iter().map(|f| self.file(&f.file, f.bucket_path.as_str().into(), &f.branch));
                 let read = self.file_read(&chain.partition, Records::ChangesWithDeletions)?;
-                keyed::merged(self.branch, &read, files.collect::<Result<_>>()?, self.keep_deletes)
+                keyed::merged(self.branch, self.spill, &read, files.collect::<Result<_>>()?, self.keep_deletes)
             }
             _ => Err(Error::unsupported("this kind of split does not belong to a table of this kind")),
         }
@@ -78,7 +80,7 @@ impl DataRead<'_> {
         if split.is_streaming || split.bucket == POSTPONE_BUCKET {
             return in_order(&changes, files);
         }
-        keyed::merged(self.branch, &changes, files, self.keep_deletes)
+        keyed::merged(self.branch, self.spill, &changes, files, self.keep_deletes)
     }
 
     fn incremental(
@@ -97,9 +99,9 @@ impl DataRead<'_> {
         }
         let read = self.file_read(partition, Records::Changes)?;
         if is_streaming {
-            keyed::replaced(self.branch, &read, before, after)
+            keyed::replaced(self.branch, self.spill, &read, before, after)
         } else {
-            keyed::diff(self.branch, &read, before, after, self.keep_deletes)
+            keyed::diff(self.branch, self.spill, &read, before, after, self.keep_deletes)
         }
     }
 

@@ -1,0 +1,135 @@
+//! The three parties that must grant memory: the scan's budget, the cap on the process, and the host.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use paimon_scan_error::{Error, Kind};
+
+/// Charges a host for a scan's memory. Both methods may be called on any thread, also at once.
+///
+/// Every granted byte is released once. That may be shortly after the scan is dropped, since a read that is in flight
+/// owns its buffer.
+pub trait MemoryHook: Send + Sync {
+    /// Called before the bytes are allocated. A refusal of bytes that the scan needs fails it with the kind `Memory`.
+    fn reserve(&self, bytes: usize) -> bool;
+
+    fn release(&self, bytes: usize);
+}
+
+impl fmt::Debug for dyn MemoryHook {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("MemoryHook")
+    }
+}
+
+static PROCESS_LIMIT: AtomicUsize = AtomicUsize::new(usize::MAX);
+static PROCESS_USED: AtomicUsize = AtomicUsize::new(0);
+
+/// Caps what all the scans of the process hold together; `None` lifts the cap. Running scans keep what they hold.
+pub fn set_process_memory_limit(bytes: Option<usize>) {
+    PROCESS_LIMIT.store(bytes.unwrap_or(usize::MAX), Relaxed);
+}
+
+/// What all the scans of the process hold.
+pub fn process_memory_used() -> usize {
+    PROCESS_USED.load(Relaxed)
+}
+
+/// How much of a limit a reservation may fill, in eighths.
+#[derive(Clone, Copy)]
+pub(crate) struct Eighths(pub(crate) usize);
+
+impl Eighths {
+    pub(crate) const ALL: Self = Self(8);
+
+    fn of(self, limit: usize) -> usize {
+        (limit as u128 * self.0 as u128 / 8) as usize
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Refusal {
+    Scan { used: usize, limit: usize },
+    Process { used: usize, limit: usize },
+    Host { used: usize },
+}
+
+impl Refusal {
+    pub(crate) fn error(self, what: &str, more: usize) -> Error {
+        let short = |used: usize, limit: usize, name: &str, noun: &str| {
+            let needed = used.saturating_add(more);
+            format!("{used} of {name} of {limit} are in use; raise the {noun} to at least {needed}")
+        };
+        let cause = match self {
+            Self::Scan { used, limit } => short(used, limit, "the scan's memory budget", "budget"),
+            Self::Process { used, limit } => short(used, limit, "the process-wide memory cap", "cap"),
+            Self::Host { used } => format!("the host refused them while the scan held {used}"),
+        };
+        Error::new(Kind::Memory, format!("{what} needs {more} more bytes, but {cause}"))
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Budget {
+    limit: usize,
+    used: AtomicUsize,
+    peak: AtomicUsize,
+    hook: Option<Arc<dyn MemoryHook>>,
+}
+
+/// Returns the use before, whether or not there was room.
+fn add_within(used: &AtomicUsize, bytes: usize, ceiling: usize) -> Result<usize, usize> {
+    used.fetch_update(Relaxed, Relaxed, |used| used.checked_add(bytes).filter(|&sum| sum <= ceiling))
+}
+
+impl Budget {
+    pub(crate) fn new(limit: usize, hook: Option<Arc<dyn MemoryHook>>) -> Self {
+        Self { limit, used: AtomicUsize::new(0), peak: AtomicUsize::new(0), hook }
+    }
+
+    pub(crate) fn limit(&self) -> usize {
+        self.limit.min(PROCESS_LIMIT.load(Relaxed))
+    }
+
+    pub(crate) fn used(&self) -> usize {
+        self.used.load(Relaxed)
+    }
+
+    pub(crate) fn peak(&self) -> usize {
+        self.peak.load(Relaxed)
+    }
+
+    pub(crate) fn is_above(&self, share: Eighths) -> bool {
+        self.used() > share.of(self.limit) || process_memory_used() > share.of(PROCESS_LIMIT.load(Relaxed))
+    }
+
+    pub(crate) fn take(&self, bytes: usize, share: Eighths) -> Result<(), Refusal> {
+        if bytes == 0 {
+            return Ok(());
+        }
+        let (limit, cap) = (self.limit, PROCESS_LIMIT.load(Relaxed));
+        let before = add_within(&self.used, bytes, share.of(limit)).map_err(|used| Refusal::Scan { used, limit })?;
+        let refusal = match add_within(&PROCESS_USED, bytes, share.of(cap)) {
+            Err(used) => Refusal::Process { used, limit: cap },
+            Ok(_) if self.hook.as_ref().is_some_and(|hook| !hook.reserve(bytes)) => {
+                PROCESS_USED.fetch_sub(bytes, Relaxed);
+                Refusal::Host { used: before }
+            }
+            Ok(_) => {
+                self.peak.fetch_max(before + bytes, Relaxed);
+                return Ok(());
+            }
+        };
+        self.used.fetch_sub(bytes, Relaxed);
+        Err(refusal)
+    }
+
+    pub(crate) fn give_back(&self, bytes: usize) {
+        if bytes > 0 {
+            self.hook.iter().for_each(|hook| hook.release(bytes));
+            PROCESS_USED.fetch_sub(bytes, Relaxed);
+            self.used.fetch_sub(bytes, Relaxed);
+        }
+    }
+}
