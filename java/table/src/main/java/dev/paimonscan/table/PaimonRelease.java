@@ -29,10 +29,7 @@ enum PaimonRelease {
 
   /** Refuses a release whose read rules we do not know. */
   static PaimonRelease host() {
-    if (HOST == null
-        || DECLARED != null
-            && !DECLARED.startsWith(HOST.number + ".")
-            && !DECLARED.startsWith(HOST.number + "-")) {
+    if (HOST == null) {
       throw new Unsupported(
           "Paimon " + (DECLARED == null ? "before 1.3" : DECLARED) + " is not one of 1.3 to 2.1");
     }
@@ -50,7 +47,9 @@ enum PaimonRelease {
         newest = release;
       }
     }
-    return newest;
+    boolean confirmed =
+        newest != null && (DECLARED == null || DECLARED.matches(newest.number + "[.-].*"));
+    return confirmed ? newest : null;
   }
 
   private static String declaredVersion() {
