@@ -6,14 +6,17 @@ use paimon_scan_error::Result;
 use paimon_scan_table::{TypeKind, Value};
 
 use super::by_value::{self, Combine, into_parts};
+use super::java_map::{JavaMap, hash_code};
 use super::{Function, Spec};
 
 pub(super) fn collect(spec: &Spec) -> Result<Function> {
-    let TypeKind::Array(_) = &spec.field.data_type.kind else { return Err(spec.wrong_type()) };
-    by_value::function(Collect { distinct: spec.enabled("distinct")?, swaps: spec.ignores_retractions()? })
+    let TypeKind::Array(element) = &spec.field.data_type.kind else { return Err(spec.wrong_type()) };
+    let element = element.kind.clone();
+    by_value::function(Collect { element, distinct: spec.enabled("distinct")?, swaps: spec.ignores_retractions()? })
 }
 
 struct Collect {
+    element: TypeKind,
     distinct: bool,
     /// An older record goes last like any other, except under `ignore-retract`, where Java puts it first.
     swaps: bool,
@@ -24,13 +27,21 @@ impl Combine for Collect {
         if held.is_null() && input.is_null() {
             return Ok(Value::Null);
         }
-        let mut elements = into_parts(held);
-        elements.extend(into_parts(input));
-        if self.distinct {
-            let mut seen = HashSet::new();
-            let firsts: Vec<bool> = elements.iter().map(|element| seen.insert(element)).collect();
-            let mut firsts = firsts.into_iter();
-            elements.retain(|_| firsts.next() == Some(true));
+        let (mut elements, input) = (into_parts(held), into_parts(input));
+        if !self.distinct {
+            elements.extend(input);
+        } else if self.element.is_nested() || matches!(self.element, TypeKind::Binary(_) | TypeKind::VarBinary(_)) {
+            // Java has no hash of these. It keeps their order, and does not look for repeats in what is held.
+            let mut seen: HashSet<&Value> = elements.iter().collect();
+            let unseen: Vec<Value> = input.iter().filter(|element| seen.insert(element)).cloned().collect();
+            elements.extend(unseen);
+        } else {
+            let mut set = JavaMap::new();
+            for element in elements.drain(..).chain(input) {
+                let hash = hash_code(&element, &self.element);
+                set.put(element, hash, ());
+            }
+            elements.extend(set.into_entries().map(|(element, ())| element));
         }
         Ok(Value::List(elements))
     }

@@ -8,6 +8,7 @@ mod by_value;
 mod choice;
 mod collect;
 mod extreme;
+mod java_map;
 mod listagg;
 mod merge_map;
 mod nested;

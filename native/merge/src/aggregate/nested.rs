@@ -1,12 +1,10 @@
 //! `nested_update` and `nested_partial_update`, which keep a small table in an ARRAY of ROW.
 
-use std::collections::BTreeMap;
-use std::collections::btree_map::Entry;
-
 use paimon_scan_error::{Error, Result};
-use paimon_scan_table::{Field, TypeKind, Value};
+use paimon_scan_table::{BinaryRow, Field, TypeKind, Value, murmur};
 
 use super::by_value::{self, Combine, into_parts, part};
+use super::java_map::JavaMap;
 use super::{Function, Spec};
 
 pub(super) fn update(spec: &Spec) -> Result<Function> {
@@ -57,7 +55,8 @@ enum OnNullKey {
 }
 
 struct NestedKey {
-    fields: Vec<usize>,
+    places: Vec<usize>,
+    fields: Vec<Field>,
     on_null: OnNullKey,
 }
 
@@ -65,20 +64,22 @@ impl NestedKey {
     fn new(spec: &Spec) -> Result<Self> {
         let strategies = [("merge", OnNullKey::Merge), ("ignore", OnNullKey::Ignore), ("error", OnNullKey::Fail)];
         let on_null = spec.options.choice(&[&spec.key("nested-key-null-strategy")], &strategies)?;
-        Ok(Self {
-            fields: places(spec, "nested-key")?,
-            on_null: on_null.filter(|_| !spec.rules.simple_nested_tables).unwrap_or(OnNullKey::Merge),
-        })
+        let on_null = on_null.filter(|_| !spec.rules.simple_nested_tables).unwrap_or(OnNullKey::Merge);
+        let (row, places) = (row_fields(spec)?, places(spec, "nested-key")?);
+        Ok(Self { fields: places.iter().map(|place| row[*place].clone()).collect(), places, on_null })
     }
 
-    /// `None` for a row to pass over.
-    fn of(&self, row: &Value) -> Result<Option<Vec<Value>>> {
-        let key: Vec<Value> = self.fields.iter().map(|field| part(row, *field).clone()).collect();
+    /// A row's key and the hash code that Java gives it; `None` for a row to pass over.
+    fn of(&self, row: &Value) -> Result<Option<(Value, i32)>> {
+        let key: Vec<Value> = self.places.iter().map(|place| part(row, *place).clone()).collect();
         match self.on_null {
             _ if row.is_null() => Ok(None),
             OnNullKey::Ignore if key.contains(&Value::Null) => Ok(None),
             OnNullKey::Fail if key.contains(&Value::Null) => Err(Error::data("a nested key contains null values")),
-            _ => Ok(Some(key)),
+            _ => {
+                let hash = BinaryRow::of(&self.fields, &key).map_or(0, |key| murmur::hash(key.bytes()));
+                Ok(Some((Value::Struct(key), hash)))
+            }
         }
     }
 }
@@ -91,13 +92,13 @@ struct Update {
 }
 
 impl Update {
-    fn upsert(&self, table: &mut BTreeMap<Vec<Value>, Value>, list: Value, limit: usize) -> Result<()> {
+    fn upsert(&self, table: &mut JavaMap<Value>, list: Value, limit: usize) -> Result<()> {
         for row in into_parts(list) {
-            let Some(key) = self.key.of(&row)? else { continue };
+            let Some((key, hash)) = self.key.of(&row)? else { continue };
             let has_room = table.len() < limit;
-            match table.entry(key) {
-                Entry::Occupied(mut old) if self.is_as_new(&row, old.get()) => *old.get_mut() = row,
-                Entry::Vacant(slot) if has_room => drop(slot.insert(row)),
+            match table.get_mut(&key) {
+                Some(old) if self.is_as_new(&row, old) => *old = row,
+                None if has_room => table.put(key, hash, row),
                 _ => {}
             }
         }
@@ -117,7 +118,7 @@ impl Combine for Update {
         if held.is_null() && self.simple {
             return Ok(input);
         }
-        let mut table = BTreeMap::new();
+        let mut table = JavaMap::new();
         if self.key.fields.is_empty() || self.simple {
             // NULL elements that are held count towards the limit, though they are dropped.
             let room = self.limit.saturating_sub(held.parts().len());
@@ -141,12 +142,14 @@ impl Combine for Update {
             held.retain(|row| !row.is_null() && !input.contains(row));
             return Ok(held);
         }
-        let mut table = BTreeMap::new();
+        let mut table = JavaMap::new();
         for row in held {
-            table.extend(self.key.of(&row)?.map(|key| (key, row)));
+            if let Some((key, hash)) = self.key.of(&row)? {
+                table.put(key, hash, row);
+            }
         }
         for row in input {
-            if let Some(key) = self.key.of(row)? {
+            if let Some((key, _)) = self.key.of(row)? {
                 table.remove(&key);
             }
         }
@@ -167,10 +170,10 @@ impl Combine for PartialUpdate {
         if held.is_null() && self.simple {
             return Ok(input);
         }
-        let mut table: BTreeMap<Vec<Value>, Vec<Value>> = BTreeMap::new();
+        let mut table = JavaMap::new();
         for row in rows_of(held).chain(rows_of(input)) {
-            let Some(key) = self.key.of(&row)? else { continue };
-            let fields = table.entry(key).or_insert_with(|| vec![Value::Null; row.parts().len()]);
+            let Some((key, hash)) = self.key.of(&row)? else { continue };
+            let Some(fields) = table.get_or_add(key, hash, || vec![Value::Null; row.parts().len()]) else { continue };
             fields.iter_mut().zip(into_parts(row)).filter(|(_, new)| !new.is_null()).for_each(|(old, new)| *old = new);
         }
         Ok(Value::List(table.into_values().map(Value::Struct).collect()))

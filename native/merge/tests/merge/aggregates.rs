@@ -136,3 +136,48 @@ fn nested_tables_follow_their_options() {
     let full = fold_in(Release::V1_4, "nested_update nested-key=k count-limit=2", &table, &inputs, 2);
     assert_eq!(full, Ok(inputs[0].clone()));
 }
+
+/// Folds the elements 0 to 8 and then 6 to 12, and says in which order they come out.
+fn order_of(function: &str, data_type: TypeKind, element: impl Fn(i64, i64) -> Value) -> Vec<usize> {
+    let elements: Vec<Value> = (0..13).map(|i| element(i, (i * i - 40) * 123_456_789_012)).collect();
+    let inputs = [List(elements[..9].to_vec()), List(elements[6..].to_vec())];
+    let result = fold(function, &data_type.into(), &inputs, 2).unwrap();
+    result.parts().iter().map(|found| elements.iter().position(|element| element == found).unwrap()).collect()
+}
+
+/// The orders are those that Paimon 2.1.1's Java functions gave.
+#[test]
+fn hashed_elements_come_in_javas_order() {
+    let by_type = [
+        ("INT", [3, 4, 11, 2, 6, 9, 10, 12, 0, 5, 7, 1, 8]),
+        ("BIGINT", [2, 8, 9, 0, 10, 4, 7, 1, 6, 3, 5, 11, 12]),
+        ("DOUBLE", [0, 5, 10, 12, 3, 2, 7, 1, 6, 4, 8, 9, 11]),
+        ("FLOAT", [9, 1, 5, 10, 6, 2, 7, 0, 11, 12, 4, 8, 3]),
+        ("STRING", [11, 5, 0, 7, 2, 3, 9, 8, 12, 10, 1, 6, 4]),
+        ("DECIMAL(18, 2)", [12, 2, 3, 1, 8, 7, 4, 10, 6, 9, 0, 5, 11]),
+        ("TIMESTAMP(6)", [0, 11, 5, 6, 9, 7, 2, 3, 12, 8, 10, 1, 4]),
+    ];
+    for (name, expected) in by_type {
+        let element = |_, number: i64| match name {
+            "INT" => Int((number as i32).into()),
+            "FLOAT" => Float((number as f32).into()),
+            "DOUBLE" => Float(number as f64),
+            "STRING" => Value::text(format!("{number}\u{e9}")),
+            _ => Int(number),
+        };
+        assert_eq!(
+            order_of("collect distinct=true", TypeKind::Array(Box::new(atomic(name))), element),
+            expected,
+            "{name}"
+        );
+    }
+    let by_function = [
+        ("nested_update", [11, 3, 12, 6, 0, 7, 5, 8, 9, 10, 1, 2, 4]),
+        ("nested_partial_update", [11, 3, 5, 12, 6, 8, 9, 0, 10, 7, 1, 2, 4]),
+    ];
+    for (name, expected) in by_function {
+        let table = TypeKind::Array(row_of(&[("k", "BIGINT"), ("v", "INT")]));
+        let element = |i, number| Struct(vec![Int(number), Int(i)]);
+        assert_eq!(order_of(&format!("{name} nested-key=k"), table, element), expected, "{name}");
+    }
+}
