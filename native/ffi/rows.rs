@@ -5,7 +5,7 @@
 use arrow::array::{Array, AsArray, RecordBatch};
 use arrow::buffer::BooleanBuffer;
 use arrow::datatypes::{ArrowNativeType, DataType, Decimal128Type};
-use jni::objects::{JClass, JObject, JObjectArray, JPrimitiveArray, TypeArray};
+use jni::objects::{JClass, JObject, JObjectArray, JPrimitiveArray, ReleaseMode, TypeArray};
 use jni::sys::{jint, jlong};
 use jni::{Env, EnvUnowned};
 use paimon_scan_error::Error;
@@ -99,15 +99,23 @@ impl Copier<'_, '_, '_> {
         let held = unsafe { JPrimitiveArray::<T>::from_raw(self.env, held.into_raw()) };
         let fits = held.len(self.env)? >= values.len();
         if fits {
-            held.set_region(self.env, 0, values)?;
+            self.fill(&held, values)?;
         }
         self.env.delete_local_ref(held);
         if fits { Ok(()) } else { self.replace(slot, values) }
     }
 
+    /// `Set...ArrayRegion` would copy an element at a time, so that other threads see none half written.
+    fn fill<T: TypeArray>(&self, array: &JPrimitiveArray<T>, values: &[T]) -> Result<(), Failure> {
+        // SAFETY: only this thread knows the array, and it neither blocks nor calls the JVM until it releases it.
+        let mut elements = unsafe { array.get_elements_critical(self.env, ReleaseMode::CopyBack)? };
+        elements[..values.len()].copy_from_slice(values);
+        Ok(())
+    }
+
     fn replace<T: TypeArray>(&mut self, slot: usize, values: &[T]) -> Result<(), Failure> {
         let array = JPrimitiveArray::<T>::new(self.env, values.len())?;
-        array.set_region(self.env, 0, values)?;
+        self.fill(&array, values)?;
         self.slots.set_element(self.env, slot, &array)?;
         self.env.delete_local_ref(array);
         Ok(())

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use arrow::array::{Array, ArrayRef, new_null_array};
-use arrow::compute::interleave;
+use arrow::array::{ArrayRef, new_null_array};
 use arrow::datatypes::DataType as ArrowType;
-use paimon_scan_error::{Error, Result};
+use paimon_scan_error::Result;
 use paimon_scan_table::types::layout::own_bytes;
 
+use crate::gather::{Place, gather};
 use crate::round::Round;
 
 /// In place of a record number: no record, so NULL.
@@ -21,7 +21,7 @@ pub(crate) enum Picks {
     },
     Scattered {
         /// A stretch and a row of its window. One stretch past the last stands for NULL.
-        places: Vec<(usize, usize)>,
+        places: Vec<Place>,
         /// By stretch, whether any place names it.
         used: Vec<bool>,
     },
@@ -31,7 +31,7 @@ impl Picks {
     /// `records` are in key order.
     pub fn new(round: &mut Round, records: &[u32]) -> Result<Self> {
         let stretches = &round.stretches;
-        round.memory.grow(records.len() * size_of::<(usize, usize)>(), "the rows that a merge picks")?;
+        round.memory.grow(records.len() * size_of::<Place>(), "the rows that a merge picks")?;
         let mut owners = Vec::with_capacity(round.records() + 1);
         for (index, stretch) in stretches.iter().enumerate() {
             owners.resize(stretch.records().end, index as u32);
@@ -45,15 +45,15 @@ impl Picks {
             let record = null.min(*record as usize);
             let owner = owners[record] as usize;
             used[owner] = true;
-            (owner, record.wrapping_add(shifts[owner]))
+            (owner as u32, record.wrapping_add(shifts[owner]) as u32)
         };
-        let places: Vec<(usize, usize)> = records.iter().map(place).collect();
+        let places: Vec<Place> = records.iter().map(place).collect();
         if let (Some(&(owner, start)), Some(&(_, last))) = (places.first(), places.last())
-            && let Some(stretch) = stretches.get(owner)
-            && last + 1 == start + places.len()
+            && let Some(stretch) = stretches.get(owner as usize)
+            && last as usize + 1 == start as usize + places.len()
             && used.iter().filter(|used| **used).count() == 1
         {
-            return Ok(Self::Slice { run: stretch.run, rows: start..last + 1 });
+            return Ok(Self::Slice { run: stretch.run, rows: start as usize..last as usize + 1 });
         }
         Ok(Self::Scattered { places, used })
     }
@@ -78,12 +78,10 @@ impl Picks {
         };
         let columns: Vec<Option<ArrayRef>> = used.iter().enumerate().map(column).collect::<Result<_>>()?;
         let Some(filler) = columns.iter().flatten().next() else { return Ok(new_null_array(layout, 0)) };
-        let columns: Vec<&dyn Array> =
-            columns.iter().map(|column| column.as_ref().unwrap_or(filler).as_ref()).collect();
         let estimate = own_bytes(filler).div_ceil(filler.len()) * places.len();
         let before = round.memory.bytes();
         round.memory.grow(estimate, "a merged column")?;
-        let gathered = interleave(&columns, places).map_err(Error::internal)?;
+        let gathered = gather(&columns, places, layout)?;
         round.memory.resize(before + own_bytes(&gathered), "a merged column")?;
         Ok(gathered)
     }

@@ -101,6 +101,8 @@ pub struct Group<'a> {
 pub struct Chunk {
     pub range: Range<u64>,
     pub codec: i32,
+    /// Whether its values are all plain or indexes into a dictionary.
+    pub is_plainly_encoded: bool,
     /// NULLs included.
     pub values: u64,
     pub uncompressed_bytes: u64,
@@ -195,6 +197,11 @@ fn chunk_metadata<'a>(thrift: &mut Thrift<'a>) -> Parsed<(Chunk, Statistics<'a>)
     let (mut length, mut data, mut dictionary) = (None::<u64>, None::<u64>, 0i64);
     thrift.fields(|t, id| {
         match id {
+            2 => {
+                // PLAIN, the two dictionary encodings, and the two of levels.
+                let (encodings, plain) = (t.list(Thrift::int::<i32>)?, [0, 2, 8, 3, 4]);
+                chunk.is_plainly_encoded = !encodings.is_empty() && encodings.iter().all(|e| plain.contains(e));
+            }
             4 => chunk.codec = t.int()?,
             5 => chunk.values = t.int()?,
             6 => chunk.uncompressed_bytes = t.int()?,

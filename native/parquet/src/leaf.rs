@@ -1,4 +1,4 @@
-//! The values and levels of one leaf of one row group, decoded by parquet-rs in their physical type.
+//! The values and levels of one leaf of one row group, in their physical type.
 
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
@@ -18,6 +18,7 @@ use parquet::data_type::{BoolType, DoubleType, FloatType, Int32Type, Int64Type};
 use parquet::errors::Result as ParquetResult;
 use parquet::schema::types::{ColumnDescriptor, ColumnPath, Type};
 
+use crate::flat::{self, FlatReader};
 use crate::page_index::Extent;
 use crate::pages::{OneChunk, Pages, Workspace, from_parquet};
 use crate::schema::{Node, Repetition};
@@ -93,9 +94,14 @@ impl Leaf {
     }
 }
 
+enum Reader {
+    Flat(Box<dyn FlatReader>),
+    General(Box<dyn ArrayReader>),
+}
+
 pub struct LeafReader {
     leaf: Leaf,
-    reader: Box<dyn ArrayReader>,
+    reader: Reader,
     workspace: Arc<Mutex<Workspace>>,
     /// The next row of the row group.
     position: u64,
@@ -104,8 +110,14 @@ pub struct LeafReader {
 impl LeafReader {
     pub fn new(leaf: Leaf, file: &File, extent: Arc<Extent>, resources: &Resources) -> Result<Self> {
         let workspace = Workspace::shared(resources);
+        let is_flat =
+            leaf.repeats == 0 && leaf.defined == i16::from(leaf.is_optional) && extent.chunk.is_plainly_encoded;
         let pages = Pages::new(file, extent, leaf, workspace.clone(), resources)?;
-        Ok(Self { leaf, reader: leaf.array_reader(pages).map_err(from_parquet)?, workspace, position: 0 })
+        let reader = match flat::reader_of(leaf.physical).filter(|_| is_flat) {
+            Some(reader) => Reader::Flat(reader(pages, leaf.is_optional)),
+            None => Reader::General(leaf.array_reader(pages).map_err(from_parquet)?),
+        };
+        Ok(Self { leaf, reader, workspace, position: 0 })
     }
 
     /// Skips to `rows` and decodes them. The array has a slot for each element of the innermost list around the leaf.
@@ -113,12 +125,19 @@ impl LeafReader {
         let gap = rows.start.checked_sub(self.position).ok_or_else(|| Error::internal("a column was read twice"))?;
         let (gap, count) = (gap as usize, (rows.end - rows.start) as usize);
         self.position = rows.end;
-        let skipped = self.reader.skip_records(gap).map_err(from_parquet)?;
+        let reader = match &mut self.reader {
+            Reader::General(reader) => reader,
+            Reader::Flat(reader) => {
+                let _decoding = resources.reserve(count.saturating_mul(2 * self.leaf.width()), Workspace::WHAT)?;
+                return reader.read(gap, count);
+            }
+        };
+        let skipped = reader.skip_records(gap).map_err(from_parquet)?;
         Workspace::lock(&self.workspace).begin(count.saturating_mul(self.leaf.slot_bytes()))?;
-        if skipped != gap || self.reader.read_records(count).map_err(from_parquet)? != count {
+        if skipped != gap || reader.read_records(count).map_err(from_parquet)? != count {
             return Err(Error::corrupt("a Parquet column chunk has fewer rows than its row group"));
         }
-        let values = self.reader.consume_batch().map_err(from_parquet)?;
+        let values = reader.consume_batch().map_err(from_parquet)?;
         let mut workspace = Workspace::lock(&self.workspace);
         workspace.end();
         match values.as_binary_view_opt() {
@@ -129,7 +148,8 @@ impl LeafReader {
 
     /// The repetition and definition levels of the latest read; empty where they would say nothing about an ancestor.
     pub fn levels(&self) -> (&[i16], &[i16]) {
-        (self.reader.get_rep_levels().unwrap_or_default(), self.reader.get_def_levels().unwrap_or_default())
+        let Reader::General(reader) = &self.reader else { return (&[], &[]) };
+        (reader.get_rep_levels().unwrap_or_default(), reader.get_def_levels().unwrap_or_default())
     }
 }
 

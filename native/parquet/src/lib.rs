@@ -1,6 +1,6 @@
 //! The Parquet decoder.
 //!
-//! parquet-rs decodes the values and levels of each leaf. Everything around that is here, so that memory is reserved
+//! parquet-rs decodes the values and levels of each leaf, except the commonest, which `flat` does. Everything around that is here, so that memory is reserved
 //! before it is taken and a column costs nothing until it is asked for. Start at `decoder`, which walks the row groups.
 //! `shape` matches a column's type with the file's schema, `pages` feeds a `leaf`, and `scalar` and `assemble` turn
 //! leaves into the internal layout. `prune` applies the filter to statistics.
@@ -9,6 +9,7 @@ mod assemble;
 mod codec;
 mod decoder;
 mod delta;
+mod flat;
 mod footer;
 mod leaf;
 mod page_header;

@@ -26,7 +26,7 @@ pub struct Workspace {
 }
 
 impl Workspace {
-    const WHAT: &str = "decoding a Parquet column";
+    pub const WHAT: &str = "decoding a Parquet column";
 
     pub fn shared(resources: &Resources) -> Arc<Mutex<Self>> {
         Arc::new(Mutex::new(Self { memory: resources.empty_reservation(), page_bytes: 0, copies_values: false }))

@@ -3,19 +3,19 @@
 use std::sync::Arc;
 
 use arrow::array::{
-    Array, ArrayRef, AsArray, BinaryArray, BinaryViewArray, BooleanArray, Decimal128Array, ListArray, MapArray,
-    PrimitiveArray, StringArray, StructArray, make_array,
+    Array, ArrayRef, AsArray, BinaryArray, BooleanArray, Decimal128Array, ListArray, MapArray, PrimitiveArray,
+    StringArray, StructArray, make_array,
 };
-use arrow::buffer::{BooleanBuffer, Buffer, NullBuffer, OffsetBuffer};
+use arrow::buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 use arrow::datatypes::{
     ArrowPrimitiveType, DataType as ArrowType, Decimal128Type, FieldRef, Int32Type, Int64Type, TimeUnit,
 };
 use paimon_scan_error::{Error, Result};
 use paimon_scan_table::types::layout::null_where;
 
+use super::pack::pack;
+
 const NANOS_PER_MILLI: i128 = 1_000_000;
-/// A view holds a value of up to this many bytes itself.
-const INLINE: usize = 12;
 
 pub(super) fn export(array: &ArrayRef, target: &ArrowType) -> Result<ArrayRef> {
     let nulls = || array.nulls().filter(|n| n.null_count() > 0).map(|n| NullBuffer::new(from_zero(n.inner())));
@@ -107,47 +107,6 @@ fn from_nanos<T: ArrowPrimitiveType<Native: TryFrom<i128>>>(
     Ok(Arc::new(PrimitiveArray::<T>::new(values.into(), nulls)))
 }
 
-/// Copies the values of views end to end. This is the only copy that a string undergoes after decompression.
-fn pack(array: &BinaryViewArray) -> Result<(OffsetBuffer<i32>, Buffer)> {
-    let cleared: Vec<u128>;
-    let views: &[u128] = match array.nulls().filter(|nulls| nulls.null_count() > 0) {
-        Some(nulls) => {
-            cleared = array.views().iter().zip(nulls).map(|(&view, valid)| if valid { view } else { 0 }).collect();
-            &cleared
-        }
-        None => array.views(),
-    };
-    let mut total = 0u64;
-    let mut offsets = Vec::with_capacity(views.len() + 1);
-    offsets.push(0);
-    offsets.extend(views.iter().map(|&view| {
-        total += u64::from(view as u32);
-        total as i32
-    }));
-    if total > i32::MAX as u64 {
-        return Err(Error::data("one row holds more than 2 GiB in a column, which Arrow's offsets cannot address"));
-    }
-    // Short values are copied in a fixed size, which is faster than a call; the next value overwrites the excess.
-    const CHUNK: usize = 32;
-    let mut bytes = vec![0u8; total as usize + CHUNK];
-    let buffers = array.data_buffers();
-    for (&view, &start) in views.iter().zip(&offsets) {
-        let (length, out) = (view as u32 as usize, &mut bytes[start as usize..]);
-        if length <= INLINE {
-            out[..16].copy_from_slice(&(view >> 32).to_le_bytes());
-            continue;
-        }
-        let value = &buffers[(view >> 64) as u32 as usize].as_slice()[(view >> 96) as usize..];
-        match value.first_chunk::<CHUNK>() {
-            Some(chunk) if length <= CHUNK => out[..CHUNK].copy_from_slice(chunk),
-            _ => out[..length].copy_from_slice(&value[..length]),
-        }
-    }
-    bytes[total as usize..].fill(0);
-    bytes.truncate(total as usize);
-    Ok((OffsetBuffer::new(offsets.into()), bytes.into()))
-}
-
 #[cfg(test)]
 mod tests {
     use arrow::datatypes::TimestampMicrosecondType;
@@ -166,13 +125,17 @@ mod tests {
     #[test]
     fn strings_of_every_length_survive_packing() {
         let mut random = fastrand::Rng::with_seed(7);
-        let texts: Vec<Option<String>> = (0..500)
-            .map(|_| (random.u8(..5) > 0).then(|| (0..random.usize(..70)).map(|_| random.alphanumeric()).collect()))
-            .collect();
-        let values: Vec<Value> = texts.iter().map(|text| text.as_ref().map_or(Value::Null, Value::text)).collect();
-        let array = exported(&values, TypeKind::STRING, Output::default(), 3).unwrap();
-        assert_eq!(array.as_string::<i32>(), &StringArray::from(texts[3..].to_vec()));
-        assert_eq!(array.nulls().unwrap().offset(), 0);
+        for longest in [0, 12, 13, 17, 33, 49, 81, 129, 300] {
+            let texts: Vec<Option<String>> = (0..500)
+                .map(|_| {
+                    (random.u8(..5) > 0).then(|| (0..random.usize(..=longest)).map(|_| random.alphanumeric()).collect())
+                })
+                .collect();
+            let values: Vec<Value> = texts.iter().map(|text| text.as_ref().map_or(Value::Null, Value::text)).collect();
+            let array = exported(&values, TypeKind::STRING, Output::default(), 3).unwrap();
+            assert_eq!(array.as_string::<i32>(), &StringArray::from(texts[3..].to_vec()));
+            assert_eq!(array.nulls().unwrap().offset(), 0);
+        }
     }
 
     #[test]

@@ -1,0 +1,80 @@
+//! Copies the values of views end to end. This is the only copy that a string undergoes after decompression.
+//!
+//! A call to copy each value's own length costs more than the copy. So every value of an array is copied at one fixed
+//! width, which is a few vector moves, and the next value overwrites the excess.
+
+use std::hint::select_unpredictable;
+
+use arrow::array::{Array, BinaryViewArray};
+use arrow::buffer::{Buffer, OffsetBuffer};
+use arrow::datatypes::ToByteSlice;
+use paimon_scan_error::{Error, Result};
+
+/// A view holds a value of up to this many bytes itself, after its length.
+const INLINE: usize = 12;
+const WIDEST: usize = 128;
+
+pub(super) fn pack(array: &BinaryViewArray) -> Result<(OffsetBuffer<i32>, Buffer)> {
+    let cleared: Vec<u128>;
+    let views: &[u128] = match array.nulls().filter(|nulls| nulls.null_count() > 0) {
+        Some(nulls) => {
+            let (bits, offset) = (nulls.validity(), nulls.offset());
+            let keep = |row: usize| 0u128.wrapping_sub((bits[(offset + row) / 8] >> ((offset + row) % 8) & 1).into());
+            cleared = array.views().iter().enumerate().map(|(row, view)| view & keep(row)).collect();
+            &cleared
+        }
+        None => array.views(),
+    };
+    let (mut total, mut longest) = (0u64, 0);
+    let mut offsets = Vec::with_capacity(views.len() + 1);
+    offsets.push(0);
+    offsets.extend(views.iter().map(|&view| {
+        (total, longest) = (total + u64::from(view as u32), longest.max(view as u32 as usize));
+        total as i32
+    }));
+    if total > i32::MAX as u64 {
+        return Err(Error::data("one row holds more than 2 GiB in a column, which Arrow's offsets cannot address"));
+    }
+    let total = total as usize;
+    let mut bytes = vec![0u8; total + WIDEST];
+    let copy = match longest {
+        0..=INLINE => copy_inline,
+        13..=16 => copy::<16>,
+        17..=32 => copy::<32>,
+        33..=48 => copy::<48>,
+        49..=80 => copy::<80>,
+        _ => copy::<WIDEST>,
+    };
+    copy(views, array.data_buffers(), &offsets, &mut bytes);
+    // The excess could hold a neighbour that a filter or a mask has hidden.
+    bytes[total..].fill(0);
+    bytes.truncate(total);
+    Ok((OffsetBuffer::new(offsets.into()), bytes.into()))
+}
+
+fn copy_inline(views: &[u128], _: &[Buffer], offsets: &[i32], out: &mut [u8]) {
+    for (view, &start) in views.iter().zip(offsets) {
+        out[start as u32 as usize..][..INLINE].copy_from_slice(&view.to_le_bytes()[4..]);
+    }
+}
+
+fn copy<const WIDTH: usize>(views: &[u128], buffers: &[Buffer], offsets: &[i32], out: &mut [u8]) {
+    // The views count as one more buffer, so that short and long values take the same path.
+    let sources: Vec<&[u8]> = buffers.iter().map(Buffer::as_slice).chain([views.to_byte_slice()]).collect();
+    for (row, (&view, &start)) in views.iter().zip(offsets).enumerate() {
+        let length = view as u32 as usize;
+        let source = select_unpredictable(length <= INLINE, buffers.len(), (view >> 64) as u32 as usize);
+        let offset = select_unpredictable(length <= INLINE, row * size_of::<u128>() + 4, (view >> 96) as usize);
+        let (source, start) = (sources[source], start as u32 as usize);
+        match source.get(offset..offset + WIDTH) {
+            Some(wide) if length <= WIDTH => out[start..start + WIDTH].copy_from_slice(wide),
+            _ => copy_exactly(&source[offset..offset + length], &mut out[start..]),
+        }
+    }
+}
+
+/// Kept apart, or the compiler would make one copy of varying length out of the two.
+#[inline(never)]
+fn copy_exactly(value: &[u8], out: &mut [u8]) {
+    out[..value.len()].copy_from_slice(value);
+}
