@@ -39,7 +39,7 @@ fn first_step<'a>(path: &'a str, fields: &[Field]) -> (&'a str, Option<&'a str>)
         return (path, None);
     }
     let cuts = || path.match_indices('.').map(|(at, _)| (&path[..at], Some(&path[at + 1..])));
-    cuts().filter(|(name, _)| exists(name)).last().or_else(|| cuts().next()).unwrap_or((path, None))
+    cuts().rfind(|(name, _)| exists(name)).or_else(|| cuts().next()).unwrap_or((path, None))
 }
 
 fn fields_within(data_type: &DataType) -> &[Field] {

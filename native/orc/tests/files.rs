@@ -1,4 +1,4 @@
-//! Reads the files that `data/WriteFiles.java` wrote with Paimon.
+//! Reads the files that `data/WriteFiles.java` wrote with Paimon, and one that `data/rewrite.py` made of them.
 #![allow(clippy::unwrap_used)]
 
 use std::collections::BTreeMap;
@@ -46,7 +46,15 @@ fn every_file() -> Vec<Read> {
             checksums: serde_json::from_value(case["checksums"].clone()).unwrap(),
         }
     };
-    cases.into_iter().map(read).collect()
+    let mut files: Vec<Read> = cases.into_iter().map(read).collect();
+    let mut rewritten =
+        Read { path: format!("{DATA}/cpp.orc"), resources: Resources::new(16 << 20), ..files[0].clone() };
+    let is_kept = |field: &Field| include_str!("data/rewrite.py").contains(&format!("{:?}", field.name));
+    (rewritten.stored, rewritten.checksums) =
+        rewritten.stored.into_iter().zip(rewritten.checksums).filter(|(field, _)| is_kept(field)).unzip();
+    rewritten.columns.retain(|column| is_kept(&column.field));
+    files.push(rewritten);
+    files
 }
 
 fn column(field: Field) -> Column {
