@@ -7,6 +7,7 @@
 
 mod buffer;
 mod file;
+mod host;
 mod local;
 mod options;
 mod pool;
@@ -19,6 +20,7 @@ mod s3;
 pub use buffer::charged;
 use bytes::Bytes;
 pub use file::File;
+pub use host::{ByteRange, Credentials, FileAccess, Host};
 pub use options::StorageOptions;
 use paimon_scan_error::{Context, Result};
 use paimon_scan_resources::Resources;
