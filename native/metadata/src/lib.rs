@@ -54,9 +54,21 @@ pub fn check(descriptor: &Descriptor, split_json: &[u8]) -> Result<()> {
 pub fn read(descriptor: &Descriptor, split_json: &[u8], io: &FileIo) -> Result<Box<dyn Source>> {
     let (kind, fields, split) = bind(descriptor, split_json)?;
     let folder = Folder::new(io, &descriptor.location, descriptor.branch.id.clone());
+    check_same_table(&folder, &split)?;
     let branch = Arc::new(Branch::new(folder, descriptor.branch.schema.clone(), &descriptor.zone));
     let rules = Rules { zone: descriptor.zone.clone(), release: descriptor.release };
     (kind.read)(Read { fields, branch, split: Arc::new(split), rules })
+}
+
+/// Schemas and tags are found by id and name, which a table that was created again gives out again.
+fn check_same_table(folder: &Folder, split: &MetadataSplit) -> Result<()> {
+    match split.schema_time {
+        Some(planned) if planned != planning::schema_time(folder, split.schema_id)? => Err(Error::new(
+            paimon_scan_error::Kind::NotFound,
+            "the table was dropped or replaced after the read was planned; plan it again",
+        )),
+        _ => Ok(()),
+    }
 }
 
 fn bind(descriptor: &Descriptor, split_json: &[u8]) -> Result<(&'static Kind, Vec<Field>, MetadataSplit)> {

@@ -12,6 +12,7 @@ pub(crate) fn split(table: &Table, kind: &Kind) -> Result<Split> {
     let (own, folder) = (table.own(), &table.own().branch.folder);
     let latest = own.resolved.latest.as_ref();
     let mut split = json!({"version": VERSION, "schemaId": own.newest_schema_id, "latest": latest.map(Snapshot::json)});
+    split["schemaTime"] = schema_time(folder, own.newest_schema_id)?.into();
     for key in kind.needs.iter().filter_map(|keys| keys.split('|').next()) {
         split[key] = match key {
             "snapshot" => json!(own.resolved.travelled.as_ref().or(latest).map(Snapshot::json)),
@@ -24,6 +25,11 @@ pub(crate) fn split(table: &Table, kind: &Kind) -> Result<Split> {
         };
     }
     Ok(Split::Metadata(split.to_string().into_bytes()))
+}
+
+/// Paimon takes 0 for a schema file from before it recorded the time.
+pub(crate) fn schema_time(folder: &Folder, id: i64) -> Result<i64> {
+    Ok(folder.schema_json(id)?["timeMillis"].as_i64().unwrap_or(0))
 }
 
 fn consumers(folder: &Folder) -> Result<Map<String, Json>> {

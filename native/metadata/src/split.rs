@@ -15,6 +15,7 @@ pub(crate) const VERSION: u64 = 1;
 /// All that a worker may see. A list that its table does not need is empty.
 pub(crate) struct MetadataSplit {
     pub schema_id: i64,
+    pub schema_time: Option<i64>,
     pub latest: Option<Snapshot>,
     pub snapshot: Option<Snapshot>,
     pub scans: Vec<(BranchId, View)>,
@@ -65,6 +66,7 @@ impl MetadataSplit {
             object.json("consumers").map_or(Some(Vec::new()), |all| all.as_object()?.iter().map(consumer).collect());
         let split = MetadataSplit {
             schema_id: object.required("schemaId", integer)?,
+            schema_time: integer(&mut object, "schemaTime")?,
             latest: snapshot(&mut object, "latest")?,
             snapshot: snapshot(&mut object, "snapshot")?,
             scans: list(&mut object, "scans", scan)?.unwrap_or_default(),

@@ -2,21 +2,17 @@ package dev.paimonscan.table;
 
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.apache.paimon.CoreOptions;
-import org.apache.paimon.data.BinaryRow;
 import org.apache.paimon.predicate.CompoundPredicate;
 import org.apache.paimon.predicate.FieldRef;
 import org.apache.paimon.predicate.IsNotNull;
 import org.apache.paimon.predicate.LeafPredicate;
 import org.apache.paimon.predicate.Predicate;
 import org.apache.paimon.predicate.PredicateBuilder;
-import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.Table;
 import org.apache.paimon.table.source.ReadBuilder;
 import org.apache.paimon.table.source.StreamTableScan;
@@ -43,11 +39,15 @@ final class DataPlanning {
     boolean limited = mayLimit(query, partitionKeys);
     // Made even if it is not used, since that runs the decorators' checks.
     TableScan scan = planner(parts, parts.table, query, filter, limited).newScan();
-    for (FileStoreTable branch : parts.branches) {
-      BranchView.checkPublished(branch);
-    }
+    boolean firstSuffices =
+        parts.branches.size() == 2
+            && parts.branches.get(1).coreOptions().queryAuthEnabled()
+            && FallbackPartitions.noneSelected(
+                parts, query, partitionTests(query.filter, partitionKeys));
+    (firstSuffices ? parts.branches.subList(0, 1) : parts.branches)
+        .forEach(BranchView::checkPublished);
     Table instead = null;
-    if (parts.branches.size() == 2 && isRefusedNeedlessly(parts, query)) {
+    if (firstSuffices) {
       instead = parts.over(parts.branches.get(0));
     } else if (hasFallback && parts.decorated != parts.bare && "ro".equals(parts.systemTable)) {
       // Older releases look for the fallback branch only directly under $ro.
@@ -63,12 +63,13 @@ final class DataPlanning {
 
   /**
    * Under data evolution the planner leaves out files that hold no column of the read type, yet the
-   * filter needs its own.
+   * filter needs its own. And older releases ask authorization only for the read type.
    */
   private static ReadBuilder planner(
       TableParts parts, Table table, Query query, Predicate filter, boolean limited) {
     ReadBuilder builder = query.replay(table, filter, limited);
-    if (query.filter == null || !parts.own.coreOptions().dataEvolutionEnabled()) {
+    if (query.filter == null
+        || !parts.own.coreOptions().dataEvolutionEnabled() && !parts.needsAuthorization()) {
       return builder;
     }
     Set<String> tested = new HashSet<>();
@@ -80,10 +81,13 @@ final class DataPlanning {
         fields.put(field.id(), field);
       }
     }
-    return builder.withReadType(new RowType(new ArrayList<>(fields.values())));
+    List<DataField> needed = new ArrayList<>(fields.values());
+    // A read type is set only if need be: given one, Paimon 1.4 can leave out files of BLOBs.
+    boolean covered = needed.equals(builder.readType().getFields());
+    return covered ? builder : builder.withReadType(new RowType(needed));
   }
 
-  private static void addColumns(Predicate filter, Set<String> names) {
+  static void addColumns(Predicate filter, Set<String> names) {
     if (filter instanceof CompoundPredicate) {
       ((CompoundPredicate) filter).children().forEach(child -> addColumns(child, names));
     } else if (filter instanceof LeafPredicate) {
@@ -98,35 +102,6 @@ final class DataPlanning {
   /** Whether Paimon may see the limit: some releases count rows that the filter has yet to test. */
   static boolean mayLimit(Query query, List<String> partitionKeys) {
     return query.filter == null || testsOnly(query.filter, partitionKeys);
-  }
-
-  /**
-   * Paimon 2.1 wants the right to read the fallback branch just to list it, even if no row will
-   * come from there.
-   */
-  private static boolean isRefusedNeedlessly(TableParts parts, Query query) {
-    FileStoreTable fallback = parts.branches.get(1);
-    if (!fallback.coreOptions().queryAuthEnabled()
-        || PaimonRelease.hostIsBefore(PaimonRelease.V2_1)) {
-      return false;
-    }
-    try {
-      fallback.catalogEnvironment().tableQueryAuth(fallback.coreOptions()).auth(null);
-      return false;
-    } catch (RuntimeException denied) {
-      Predicate filter = partitionTests(query.filter, parts.own.partitionKeys());
-      Set<BinaryRow> served =
-          new HashSet<>(partitions(parts.over(parts.branches.get(0)), query, filter));
-      Map<String, String> options = new HashMap<>(fallback.options());
-      options.remove(CoreOptions.QUERY_AUTH_ENABLED.key());
-      // The listing is never shown: it only decides between a refusal and the first branch's rows.
-      return served.containsAll(
-          partitions(parts.over(fallback.copy(fallback.schema().copy(options))), query, filter));
-    }
-  }
-
-  private static List<BinaryRow> partitions(Table table, Query query, Predicate filter) {
-    return query.replay(table, filter, false).newScan().listPartitions();
   }
 
   /**

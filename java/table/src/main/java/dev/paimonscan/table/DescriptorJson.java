@@ -4,11 +4,8 @@ import dev.paimonscan.ScanException.Unsupported;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.TimeZone;
-import java.util.TreeMap;
-import java.util.regex.Pattern;
 import org.apache.paimon.schema.TableSchema;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.SpecialFields;
@@ -18,16 +15,6 @@ import org.apache.paimon.utils.JsonSerdeUtil;
 
 /** Writes the descriptor of a query. It asks neither a catalog nor storage. */
 final class DescriptorJson {
-  /** Table options that tell of a catalog, a store, a secret or a class. None bears on rows. */
-  private static final Pattern PRIVATE_OPTION =
-      Pattern.compile(
-          "^(fs|s3|s3a|oss|hadoop|hive|dlf|jdbc|header|kafka|metadata\\.iceberg|security|paimon-scan)\\."
-              + "|^(metastore|warehouse|user|path)$"
-              + "|secret|password|token|credential|access.?key|callback|(^|[._-])(class|classes|ur[il]s?)($|[._-])");
-
-  /** Options that hold a column's name, which may be any word. */
-  private static final Pattern COLUMN_OPTION = Pattern.compile("(fields|file-index)\\..*|.*#.*");
-
   private final Map<String, Object> json = new LinkedHashMap<>();
 
   /** Why rows that fail the filter may be returned, or {@code null} if none are. */
@@ -98,16 +85,9 @@ final class DescriptorJson {
 
   private static Map<String, Object> branch(FileStoreTable table) {
     TableSchema schema = table.schema();
-    Map<String, String> options = new TreeMap<>(schema.options());
-    options
-        .keySet()
-        .removeIf(
-            key ->
-                !COLUMN_OPTION.matcher(key).matches()
-                    && PRIVATE_OPTION.matcher(key.toLowerCase(Locale.ROOT)).find());
     Map<String, Object> branch = new LinkedHashMap<>();
     branch.put("branch", table.coreOptions().branch());
-    branch.put("schema", schema.copy(options));
+    branch.put("schema", schema.copy(PublicOptions.of(schema.options())));
     return branch;
   }
 

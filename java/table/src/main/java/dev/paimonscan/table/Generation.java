@@ -1,7 +1,7 @@
 package dev.paimonscan.table;
 
 import dev.paimonscan.ScanException;
-import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.paimon.catalog.Catalog;
 import org.apache.paimon.schema.TableSchema;
 import org.apache.paimon.table.CatalogEnvironment;
@@ -20,8 +20,12 @@ final class Generation {
     if (environment.identifier() == null) {
       return;
     }
+    // A Hive table's id will not do: it has only the second of the creation, and changes with the
+    // name under which the table was loaded.
     boolean same =
-        environment.uuid() != null && environment.catalogLoader() != null
+        environment.supportsVersionManagement()
+                && environment.uuid() != null
+                && environment.catalogLoader() != null
             ? hasSameId(environment)
             : parts.branches.stream().allMatch(Generation::hasSameSchema);
     if (!same) {
@@ -52,9 +56,16 @@ final class Generation {
    */
   private static boolean hasSameSchema(FileStoreTable branch) {
     TableSchema held = branch.schema();
-    TableSchema stored = StoredSchemas.find(branch, held.id());
-    return stored != null
-        && Objects.equals(held.fields(), stored.fields())
-        && (branch.catalogEnvironment().uuid() != null || held.timeMillis() == stored.timeMillis());
+    CatalogEnvironment environment = branch.catalogEnvironment();
+    // The option "branch" keeps the schema of the branch that was loaded.
+    return Stream.of(
+            branch.coreOptions().branch(), environment.identifier().getBranchNameOrDefault())
+        .map(name -> StoredSchemas.find(branch, name, held.id()))
+        .anyMatch(
+            stored ->
+                stored != null
+                    && held.fields().equals(stored.fields())
+                    && (environment.supportsVersionManagement()
+                        || held.timeMillis() == stored.timeMillis()));
   }
 }

@@ -6,6 +6,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,7 @@ import java.util.stream.Collectors;
 import org.apache.paimon.Snapshot;
 import org.apache.paimon.data.BinaryRow;
 import org.apache.paimon.predicate.Predicate;
+import org.apache.paimon.schema.TableSchema;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.source.DataSplit;
 import org.apache.paimon.table.source.InnerTableScan;
@@ -24,13 +26,16 @@ import org.apache.paimon.utils.SerializationUtils;
 
 /**
  * Plans a metadata table. Paimon resolves "latest" and asks the catalog when a worker opens its
- * reader; here all of that happens now, and goes into one {@link MetadataSplit}. Calls that a
+ * reader; here all of that happens now, and goes into a {@link MetadataSplit}. Calls that a
  * decorator guards in Paimon go through the decorators.
  */
 final class MetadataScan extends ReadOnceTableScan {
   private final TableParts parts;
   private final Query query;
   private final Map<String, Object> json = new LinkedHashMap<>();
+
+  /** For each split, the keys in which it differs. */
+  private List<Map<String, Object>> shares = Collections.singletonList(Collections.emptyMap());
 
   MetadataScan(TableParts parts, Query query) {
     this.parts = parts;
@@ -55,10 +60,17 @@ final class MetadataScan extends ReadOnceTableScan {
       throw new UncheckedIOException(e);
     }
     // After the snapshots, so that it is at least the schema of each.
-    json.put("schemaId", StoredSchemas.latestId(parts.own));
+    TableSchema stored = StoredSchemas.latest(parts.own);
+    json.put("schemaId", (stored == null ? parts.own.schema() : stored).id());
+    if (stored != null) {
+      json.put("schemaTime", stored.timeMillis());
+    }
     Generation.check(parts);
-    List<Split> splits =
-        Collections.singletonList(new MetadataSplit(JsonSerdeUtil.toFlatJson(json)));
+    List<Split> splits = new ArrayList<>();
+    for (Map<String, Object> share : shares) {
+      json.putAll(share);
+      splits.add(new MetadataSplit(JsonSerdeUtil.toFlatJson(json)));
+    }
     return () -> splits;
   }
 
@@ -81,7 +93,7 @@ final class MetadataScan extends ReadOnceTableScan {
         putLatest(parts.own);
         break;
       case "branches":
-        json.put("branches", parts.decorated.branchManager().branches());
+        json.put("branches", parts.own.branchManager().branches());
         putLatest(parts.own);
         break;
       case "consumers":
@@ -151,7 +163,25 @@ final class MetadataScan extends ReadOnceTableScan {
     putScans(parts.branches);
     if (parts.needsAuthorization()) {
       // This is where Paimon asks for authorization, whose row filter can hide partitions.
-      putPartitions(scan.listPartitions());
+      shareOut(new ArrayList<>(scan.listPartitions()));
+    }
+  }
+
+  /** A split for each branch, since a partition that one branch hides comes from the next. */
+  private void shareOut(List<BinaryRow> shown) {
+    List<?> scans = (List<?>) json.get("scans");
+    shares = new ArrayList<>();
+    for (int i = 0; i < scans.size() && !shown.isEmpty(); i++) {
+      List<BinaryRow> served = new ArrayList<>(shown);
+      if (i + 1 < scans.size()) {
+        InnerTableScan scan = parts.branches.get(i).newScan().withLevelFilter(level -> true);
+        served.retainAll(new HashSet<>(scan.listPartitions()));
+      }
+      shown.removeAll(new HashSet<>(served));
+      Map<String, Object> share = new LinkedHashMap<>();
+      share.put("scans", scans.subList(i, i + 1));
+      share.put("partitions", toJson(served));
+      shares.add(share);
     }
   }
 
@@ -175,14 +205,12 @@ final class MetadataScan extends ReadOnceTableScan {
                 && (Boolean) Members.fieldOr(split, split.getClass(), "isFallback", false);
       }
     }
-    putPartitions(partitions);
+    json.put("partitions", toJson(partitions));
     return fallbackContributes ? parts.branches : parts.branches.subList(0, 1);
   }
 
-  private void putPartitions(List<BinaryRow> partitions) {
-    json.put(
-        "partitions",
-        partitions.stream().distinct().map(MetadataScan::toJson).collect(Collectors.toList()));
+  private static List<String> toJson(List<BinaryRow> partitions) {
+    return partitions.stream().distinct().map(MetadataScan::toJson).collect(Collectors.toList());
   }
 
   static String toJson(BinaryRow partition) {

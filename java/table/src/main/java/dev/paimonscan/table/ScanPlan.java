@@ -39,7 +39,13 @@ public final class ScanPlan {
     parts.checkDecorators();
     descriptor = new DescriptorJson(parts, handler.query, builder.readType(), true);
     storage = new StorageOptions(parts.own);
-    for (Split split : planned == null ? builder.newScan().plan().splits() : planned) {
+    if (planned == null) {
+      planned = builder.newScan().plan().splits();
+      if (parts.branches.size() == 2) {
+        planned = FallbackPartitions.withoutOverlap(planned);
+      }
+    }
+    for (Split split : planned) {
       splits.add(SplitBytes.of(split, parts));
     }
     if (!parts.isMetadata()) {

@@ -11,14 +11,16 @@ import org.apache.paimon.table.FileStoreTable;
 final class StoredSchemas {
   private StoredSchemas() {}
 
-  static long latestId(FileStoreTable branch) {
-    Optional<?> latest = (Optional<?>) Members.call(branch.schemaManager(), "latest");
-    return (latest.isPresent() ? (TableSchema) latest.get() : branch.schema()).id();
+  /** {@code null} if there is none. */
+  static TableSchema latest(FileStoreTable branch) {
+    return (TableSchema)
+        ((Optional<?>) Members.call(branch.schemaManager(), "latest")).orElse(null);
   }
 
   /** {@code null} if there is no such file. */
-  static TableSchema find(FileStoreTable branch, long id) {
-    Object manager = branch.schemaManager();
+  static TableSchema find(FileStoreTable table, String branch, long id) {
+    Object manager =
+        Members.callWith(table.schemaManager(), "copyWithBranch", String.class, branch);
     boolean exists = (Boolean) Members.callWith(manager, "schemaExists", long.class, id);
     return exists ? (TableSchema) Members.callWith(manager, "schema", long.class, id) : null;
   }

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import org.apache.paimon.table.CatalogEnvironment;
 import org.apache.paimon.table.DelegatedFileStoreTable;
 import org.apache.paimon.table.FallbackReadFileStoreTable;
 import org.apache.paimon.table.FileStoreTable;
@@ -59,6 +60,7 @@ final class TableParts {
             ? undecorated(((FallbackReadFileStoreTable) bare).wrapped())
             : bare;
     branches = branches(bare);
+    branches.forEach(TableParts::checkIdentifier);
   }
 
   boolean isMetadata() {
@@ -87,6 +89,28 @@ final class TableParts {
         && decorated != bare
         && decorated.newRead().getClass() != bare.newRead().getClass()) {
       throw new Unsupported("the decorator " + decorated.getClass().getName() + " may change rows");
+    }
+  }
+
+  /**
+   * A catalog that keeps snapshots is asked by identifier, which the option {@code branch} does not
+   * change. Paimon then reads one branch by another's snapshot and authorization.
+   */
+  private static void checkIdentifier(FileStoreTable table) {
+    CatalogEnvironment environment = table.catalogEnvironment();
+    String branch = table.coreOptions().branch();
+    if (environment.supportsVersionManagement()
+        && environment.catalogLoader() != null
+        && !environment.identifier().getBranchNameOrDefault().equals(branch)) {
+      throw new Unsupported(
+          "the catalog would be asked about "
+              + environment.identifier().getFullName()
+              + " for the branch "
+              + branch
+              + "; load the branch by its name, "
+              + environment.identifier().getTableName()
+              + "$branch_"
+              + branch);
     }
   }
 
