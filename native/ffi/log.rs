@@ -1,9 +1,9 @@
-//! Queues `tracing` events until one of the host's threads takes them.
+//! Queues `tracing` events until one of the host's threads takes them, and hands them at once to a C host's listener.
 
 use std::collections::VecDeque;
 use std::fmt::{self, Write};
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
-use std::sync::{Mutex, Once, PoisonError};
+use std::sync::{Mutex, Once, PoisonError, RwLock};
 
 use tracing::field::Field;
 use tracing::span::{Attributes, Id, Record};
@@ -17,6 +17,12 @@ const MAX_EVENTS: usize = 1024;
 
 static KEPT_LEVELS: AtomicU8 = AtomicU8::new(0);
 static QUEUE: Mutex<Queue> = Mutex::new(Queue { events: VecDeque::new(), dropped: 0 });
+
+static LISTENED_LEVELS: AtomicU8 = AtomicU8::new(0);
+static LISTENER: RwLock<Option<Listener>> = RwLock::new(None);
+
+/// Is given an event's level, where 0 is the most severe, and its text.
+pub type Listener = Box<dyn Fn(u8, &str) + Send + Sync>;
 
 struct Queue {
     events: VecDeque<(u8, String)>,
@@ -36,6 +42,13 @@ pub fn install() {
 /// Keeps events of this many levels, counted from the most severe.
 pub fn keep_levels(count: u8) {
     KEPT_LEVELS.store(count, Relaxed);
+}
+
+/// Replaces the listener, once its running calls have ended. It hears this many levels, whatever the queue keeps.
+pub fn listen(levels: u8, listener: Option<Listener>) {
+    let mut current = LISTENER.write().unwrap_or_else(PoisonError::into_inner);
+    LISTENED_LEVELS.store(if listener.is_some() { levels } else { 0 }, Relaxed);
+    *current = listener;
 }
 
 /// The oldest event: its level, where 0 is the most severe, and its text.
@@ -60,7 +73,7 @@ impl Subscriber for Queueing {
     }
 
     fn enabled(&self, metadata: &Metadata) -> bool {
-        rank(*metadata.level()) < KEPT_LEVELS.load(Relaxed)
+        rank(*metadata.level()) < KEPT_LEVELS.load(Relaxed).max(LISTENED_LEVELS.load(Relaxed))
             && metadata.is_event()
             && TARGETS.iter().any(|target| metadata.target().starts_with(target))
     }
@@ -74,12 +87,21 @@ impl Subscriber for Queueing {
             }
             .ok();
         });
+        let rank = rank(*event.metadata().level());
+        if let Some(listener) = &*LISTENER.read().unwrap_or_else(PoisonError::into_inner)
+            && rank < LISTENED_LEVELS.load(Relaxed)
+        {
+            listener(rank, &text);
+        }
+        if rank >= KEPT_LEVELS.load(Relaxed) {
+            return;
+        }
         let mut queue = QUEUE.lock().unwrap_or_else(PoisonError::into_inner);
         if queue.events.len() == MAX_EVENTS {
             queue.events.pop_front();
             queue.dropped += 1;
         }
-        queue.events.push_back((rank(*event.metadata().level()), text));
+        queue.events.push_back((rank, text));
     }
 
     // Spans are never enabled.
