@@ -21,6 +21,17 @@
       <resource>
         <directory>${paimonscan.natives}</directory>
         <targetPath>dev/paimonscan/natives</targetPath>
+        <excludes>
+          <exclude>*.txt</exclude>
+        </excludes>
+      </resource>
+      <!-- The licences of what is in the libraries. -->
+      <resource>
+        <directory>${paimonscan.natives}</directory>
+        <targetPath>META-INF</targetPath>
+        <includes>
+          <include>*.txt</include>
+        </includes>
       </resource>
     </resources>
   </build>
