@@ -3,13 +3,13 @@
 use paimon_scan_error::{Error, Result};
 use paimon_scan_io::StorageOptions;
 use paimon_scan_plan::Counts;
-use paimon_scan_scan::Reader;
+use paimon_scan_scan::{Reader, ScanOptions};
 use paimon_scan_table::Field;
 use serde_json::{Map, Value as Json, json};
 
 use crate::args::QueryArgs;
 use crate::planning::Opened;
-use crate::{columns, environment, fields, saved, sql};
+use crate::{columns, environment, saved, sql};
 
 /// A descriptor's JSON.
 #[derive(Clone)]
@@ -37,8 +37,7 @@ impl Description {
 
     /// The columns that a read returns.
     pub fn fields(&self) -> Result<Vec<Field>> {
-        let row_kind = self.get("output").and_then(|output| output.get("rowKind"));
-        Ok(fields::of(self.reader(json!({"rowKind": row_kind}))?.schema().fields()))
+        Ok(Reader::new(&self.bytes())?.columns().to_vec())
     }
 
     /// Adds the query's columns, filter and limit, and checks them.
@@ -63,6 +62,8 @@ pub struct Job {
     pub description: Description,
     pub splits: Vec<Vec<u8>>,
     pub storage: StorageOptions,
+    /// The defaults, unless the plan is a host's dump of a scan.
+    pub options: ScanOptions,
     /// What planning did, unless the plan was a saved one.
     pub planning: Option<Planning>,
 }
@@ -89,6 +90,7 @@ impl Job {
                 description,
                 splits: saved::load_splits(&path, &query.splits)?,
                 storage,
+                options: saved::load_options(&path)?,
                 planning: None,
             });
         }
@@ -98,6 +100,12 @@ impl Job {
         let mut opened = Opened::new(&query.table, &storage)?;
         opened.description.narrow(query)?;
         let (splits, planning) = opened.plan()?;
-        Ok(Self { description: opened.description, splits, storage, planning: Some(planning) })
+        Ok(Self {
+            description: opened.description,
+            splits,
+            storage,
+            options: ScanOptions::default(),
+            planning: Some(planning),
+        })
     }
 }

@@ -8,7 +8,6 @@ mod columns;
 mod commands;
 mod environment;
 mod failure;
-mod fields;
 mod job;
 mod location;
 mod output;

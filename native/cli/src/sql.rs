@@ -170,7 +170,16 @@ impl Translator<'_> {
     fn literal(&self, tree: &Expr, column: &[&str]) -> Result<Json> {
         // An unknown column is left for the reader to refuse, since it also knows the hidden ones.
         let kind = kind_at(column, self.fields);
-        let is_binary = kind.is_some_and(|kind| matches!(kind, TypeKind::Binary(_) | TypeKind::VarBinary(_)));
+        let is_binary = kind.is_some_and(|kind| {
+            matches!(
+                kind,
+                TypeKind::Binary(_)
+                    | TypeKind::VarBinary(_)
+                    | TypeKind::Blob
+                    | TypeKind::Geometry(_)
+                    | TypeKind::Geography(_)
+            )
+        });
         let (sign, value) = match tree {
             Expr::Nested(inner) => return self.literal(inner, column),
             Expr::Value(value) => ("", &value.value),

@@ -19,6 +19,7 @@ mod prune;
 mod scalar;
 mod schema;
 mod shape;
+mod stored_page;
 mod thrift;
 mod variant;
 mod window;

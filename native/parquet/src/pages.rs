@@ -3,9 +3,9 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bytes::Bytes;
-use paimon_scan_error::{Error, Kind, Result};
-use paimon_scan_io::{File, RangeReader, charged};
-use paimon_scan_resources::{Counter, Reservation, Resources};
+use paimon_scan_error::{Error, Result};
+use paimon_scan_io::{File, RangeReader};
+use paimon_scan_resources::{Counter, Pending, Reservation, Resources};
 use parquet::basic::Encoding;
 use parquet::column::page::{Page, PageIterator, PageMetadata, PageReader};
 use parquet::errors::{ParquetError, Result as ParquetResult};
@@ -15,6 +15,7 @@ use crate::delta;
 use crate::leaf::Leaf;
 use crate::page_header::{PageHeader, PageKind, encoding};
 use crate::page_index::{Extent, Location};
+use crate::stored_page::StoredPage;
 
 /// Memory that parquet-rs takes while it decodes one window. Only the pages tell how much that may be.
 pub struct Workspace {
@@ -57,6 +58,8 @@ pub struct Pages {
     passed: usize,
     /// A header that has been read, while its body has not.
     header: Option<PageHeader>,
+    /// That header's page, if a worker has it.
+    unpacking: Option<Pending<Bytes>>,
     dictionary: Reservation,
     /// The lengths that a decoder of delta-encoded byte arrays keeps for its page.
     lengths: Reservation,
@@ -81,6 +84,7 @@ impl Pages {
             leaf,
             passed: 0,
             header: None,
+            unpacking: None,
             dictionary: resources.empty_reservation(),
             lengths: resources.empty_reservation(),
             workspace,
@@ -132,28 +136,42 @@ impl Pages {
             None => self.header()?.map_or(0, |header| header.compressed_size as u64),
         };
         self.position += length;
-        self.header = None;
+        (self.header, self.unpacking) = (None, None);
         self.passed += 1;
         self.resources.add(Counter::PagesSkipped, 1);
         Ok(())
     }
 
     fn body(&mut self, header: &PageHeader) -> Result<Bytes> {
-        let position = self.position;
-        let stored = self.reader.take(header.compressed_size)?;
-        self.position = self.reader.position();
-        if header.crc.is_some_and(|crc| crc != crc32fast::hash(&stored)) {
-            return Err(Error::corrupt(format!("the Parquet page at {position} fails its checksum")));
+        let page = match self.unpacking.take() {
+            Some(pending) => pending.wait(),
+            None => {
+                let stored = self.stored(header)?;
+                let size = if stored.codec.is_some() { header.size } else { 0 };
+                stored.unpack(self.resources.reserve(size, "a Parquet page")?)
+            }
+        };
+        self.position += header.compressed_size as u64;
+        page
+    }
+
+    fn stored(&mut self, header: &PageHeader) -> Result<StoredPage> {
+        let (codec, bytes) =
+            (self.codec.filter(|_| !header.is_stored_plain), self.reader.take(header.compressed_size)?);
+        Ok(StoredPage { header: *header, position: self.position, codec, bytes })
+    }
+
+    /// Has a worker decompress the next wanted page while this one is decoded, if there is memory to spare.
+    fn unpack_ahead(&mut self) -> Result<()> {
+        if self.codec.is_none() || self.reader.remaining() == 0 || !self.resources.has_workers() {
+            return Ok(());
         }
-        let Some(codec) = self.codec.filter(|_| !header.is_stored_plain) else { return Ok(stored) };
-        let memory = self.resources.reserve(header.size, "a Parquet page")?;
-        // A budget may exceed what the system has, and that must not end the host.
-        let mut page = Vec::new();
-        page.try_reserve_exact(header.size).map_err(|cause| Error::new(Kind::Memory, cause))?;
-        let (levels, values) = stored.split_at(header.levels_end());
-        page.extend_from_slice(levels);
-        codec.decompress(values, &mut page, header.size)?;
-        Ok(charged(page, memory))
+        let Some(header) = self.header()? else { return Ok(()) };
+        if let Some(memory) = self.resources.reserve_spare(header.size) {
+            let stored = self.stored(&header)?;
+            self.unpacking = Some(self.resources.run_ahead(move || stored.unpack(memory)));
+        }
+        Ok(())
     }
 
     fn next_page(&mut self) -> Result<Option<Page>> {
@@ -251,7 +269,7 @@ impl Iterator for Pages {
 
 impl PageReader for Pages {
     fn get_next_page(&mut self) -> ParquetResult<Option<Page>> {
-        self.next_page().map_err(wrap)
+        self.next_page().and_then(|page| self.unpack_ahead().map(|()| page)).map_err(wrap)
     }
 
     fn peek_next_page(&mut self) -> ParquetResult<Option<PageMetadata>> {

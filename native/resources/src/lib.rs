@@ -9,6 +9,7 @@ mod budget;
 mod memory;
 mod metrics;
 mod spare;
+mod workers;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -18,6 +19,7 @@ pub use memory::Reservation;
 pub use metrics::{Counter, Timer};
 use paimon_scan_error::{Error, Kind, Result};
 pub use spare::Spare;
+pub use workers::{Pending, Workers};
 
 #[derive(Clone, Debug)]
 pub struct Resources(Arc<Shared>);
@@ -26,6 +28,7 @@ pub struct Resources(Arc<Shared>);
 struct Shared {
     budget: budget::Budget,
     spares: spare::Spares,
+    queue: workers::Queue,
     cancelled: AtomicBool,
     counters: metrics::Counters,
     query_id: Option<String>,
@@ -40,6 +43,7 @@ impl Resources {
         Self(Arc::new(Shared {
             budget: budget::Budget::new(memory_bytes, hook),
             spares: spare::Spares::default(),
+            queue: workers::Queue::default(),
             cancelled: AtomicBool::new(false),
             counters: metrics::Counters::default(),
             query_id,

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use paimon_scan_error::{Context, Error, Result};
 use paimon_scan_io::Host;
-use paimon_scan_resources::{MemoryHook, Resources};
+use paimon_scan_resources::{MemoryHook, Resources, Workers};
 use paimon_scan_table::WindowCaps;
 use paimon_scan_table::descriptor::{Filter, FilterMode, Object, parse_limited};
 use serde_json::Value as Json;
 
+const MOST_THREADS: usize = 64;
 const MOST_BATCH_ROWS: usize = 1 << 20;
 /// Half of what Arrow's offsets address, so that joining two batches cannot overflow them.
 const MOST_BATCH_BYTES: usize = 1 << 30;
@@ -22,6 +23,8 @@ pub struct ScanOptions {
     pub batch_rows: usize,
     /// Only a batch of one row can be larger.
     pub batch_bytes: usize,
+    /// How many threads decode, the caller's among them.
+    pub threads: usize,
     /// Gives fresh credentials, and reads the files that no store of ours can.
     pub host: Option<Arc<dyn Host>>,
     /// Is charged for every buffer, and may refuse.
@@ -42,6 +45,7 @@ impl Default for ScanOptions {
             memory_bytes: 1 << 30,
             batch_rows: caps.rows,
             batch_bytes: caps.bytes,
+            threads: 1,
             host: None,
             memory_hook: None,
             spill_folder: None,
@@ -53,7 +57,7 @@ impl Default for ScanOptions {
 
 impl ScanOptions {
     /// Parses a JSON object with any of `filter`, `filterMode`, `memoryBytes`, `batchRows`, `batchBytes`,
-    /// `spillFolder`, `queryId` and `dumpFolder`.
+    /// `threads`, `spillFolder`, `queryId` and `dumpFolder`.
     pub fn parse(json: &[u8]) -> Result<Self> {
         parse_limited(json).and_then(|json| Self::from_json(&json)).within(|| "scan options")
     }
@@ -67,6 +71,7 @@ impl ScanOptions {
             memory_bytes: size("memoryBytes", default.memory_bytes)?,
             batch_rows: size("batchRows", default.batch_rows)?,
             batch_bytes: size("batchBytes", default.batch_bytes)?,
+            threads: size("threads", default.threads)?,
             host: None,
             memory_hook: None,
             spill_folder: object.text("spillFolder")?.map(PathBuf::from),
@@ -78,6 +83,13 @@ impl ScanOptions {
 
     pub(crate) fn resources(&self) -> Resources {
         Resources::for_host(self.memory_bytes, self.memory_hook.clone(), self.query_id.clone())
+    }
+
+    pub(crate) fn start_workers(&self, resources: &Resources) -> Result<Workers> {
+        if !(1..=MOST_THREADS).contains(&self.threads) {
+            return Err(Error::invalid(format!("scan options: threads must be from 1 to {MOST_THREADS}")));
+        }
+        Ok(resources.start_workers(self.threads - 1))
     }
 
     /// The caps on a batch. The host's are upper bounds, so ours or the budget may lower them.

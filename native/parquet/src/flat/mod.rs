@@ -23,8 +23,9 @@ pub trait FlatReader: Send {
     fn read(&mut self, gap: usize, count: usize) -> Result<ArrayRef>;
 }
 
-/// The constructor of a reader of this type, if there is one. Its flag says whether the column may hold NULL.
-pub fn reader_of(physical: Physical) -> Option<fn(Pages, bool) -> Box<dyn FlatReader>> {
+type Constructor = fn(pages: Pages, is_optional: bool) -> Box<dyn FlatReader>;
+
+pub fn reader_of(physical: Physical) -> Option<Constructor> {
     Some(match physical {
         Physical::INT32 => Flat::<i32>::boxed,
         Physical::INT64 => Flat::<i64>::boxed,

@@ -13,7 +13,7 @@ use arrow::datatypes::{
 use paimon_scan_error::{Error, Result};
 use paimon_scan_table::types::layout::null_where;
 
-use super::pack::pack;
+use super::pack::{pack, shared};
 
 const NANOS_PER_MILLI: i128 = 1_000_000;
 
@@ -27,9 +27,11 @@ pub(super) fn export(array: &ArrayRef, target: &ArrowType) -> Result<ArrayRef> {
         }
         (_, ArrowType::Utf8) => {
             let (offsets, bytes) = pack(array.as_binary_view())?;
-            Arc::new(StringArray::try_new(offsets, bytes, nulls()).map_err(|_| {
-                Error::data(r#"a string is not UTF-8; ask for "output": {"strings": "binary"} to get its bytes"#)
-            })?)
+            Arc::new(StringArray::try_new(offsets, bytes, nulls()).map_err(|_| not_utf8())?)
+        }
+        (_, ArrowType::BinaryView) => Arc::new(shared(array.as_binary_view(), nulls())),
+        (_, ArrowType::Utf8View) => {
+            Arc::new(shared(array.as_binary_view(), nulls()).to_string_view().map_err(|_| not_utf8())?)
         }
         (ArrowType::Int64, ArrowType::Decimal128(..)) => {
             let wide = array.as_primitive::<Int64Type>().values().iter().map(|&value| i128::from(value)).collect();
@@ -69,6 +71,10 @@ pub(super) fn export(array: &ArrayRef, target: &ArrowType) -> Result<ArrayRef> {
         (own, _) if own == target && array.nulls().is_none() => array.clone(),
         _ => rebuilt(array, target, nulls())?,
     })
+}
+
+fn not_utf8() -> Error {
+    Error::data(r#"a string is not UTF-8; ask for "output": {"strings": "binary"} to get its bytes"#)
 }
 
 fn from_zero(bits: &BooleanBuffer) -> BooleanBuffer {
@@ -133,6 +139,9 @@ mod tests {
                 .collect();
             let values: Vec<Value> = texts.iter().map(|text| text.as_ref().map_or(Value::Null, Value::text)).collect();
             let array = exported(&values, TypeKind::STRING, Output::default(), 3).unwrap();
+            let as_views = Output { strings: StringLayout::Utf8View, ..Output::default() };
+            let views = exported(&values, TypeKind::STRING, as_views, 3).unwrap();
+            assert!(views.as_string_view().iter().eq(array.as_string::<i32>()));
             assert_eq!(array.as_string::<i32>(), &StringArray::from(texts[3..].to_vec()));
             assert_eq!(array.nulls().unwrap().offset(), 0);
         }

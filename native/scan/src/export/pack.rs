@@ -6,7 +6,7 @@
 use std::hint::select_unpredictable;
 
 use arrow::array::{Array, BinaryViewArray};
-use arrow::buffer::{Buffer, OffsetBuffer};
+use arrow::buffer::{Buffer, NullBuffer, OffsetBuffer, ScalarBuffer};
 use arrow::datatypes::ToByteSlice;
 use paimon_scan_error::{Error, Result};
 
@@ -14,17 +14,26 @@ use paimon_scan_error::{Error, Result};
 const INLINE: usize = 12;
 const WIDEST: usize = 128;
 
+/// The views, with those of NULL rows emptied.
+fn cleared(array: &BinaryViewArray) -> ScalarBuffer<u128> {
+    let Some(nulls) = array.nulls().filter(|nulls| nulls.null_count() > 0) else { return array.views().clone() };
+    let (bits, offset) = (nulls.validity(), nulls.offset());
+    let keep = |row: usize| 0u128.wrapping_sub((bits[(offset + row) / 8] >> ((offset + row) % 8) & 1).into());
+    array.views().iter().enumerate().map(|(row, view)| view & keep(row)).collect()
+}
+
+/// The same values with no copy, for a host that takes views.
+pub(super) fn shared(array: &BinaryViewArray, nulls: Option<NullBuffer>) -> BinaryViewArray {
+    // Checking would read every value, which is the cost that views are chosen to avoid.
+    #[expect(unsafe_code)]
+    // SAFETY: each view is empty, or a valid one of the array whose buffers it keeps.
+    unsafe {
+        BinaryViewArray::new_unchecked(cleared(array), array.data_buffers().to_vec(), nulls)
+    }
+}
+
 pub(super) fn pack(array: &BinaryViewArray) -> Result<(OffsetBuffer<i32>, Buffer)> {
-    let cleared: Vec<u128>;
-    let views: &[u128] = match array.nulls().filter(|nulls| nulls.null_count() > 0) {
-        Some(nulls) => {
-            let (bits, offset) = (nulls.validity(), nulls.offset());
-            let keep = |row: usize| 0u128.wrapping_sub((bits[(offset + row) / 8] >> ((offset + row) % 8) & 1).into());
-            cleared = array.views().iter().enumerate().map(|(row, view)| view & keep(row)).collect();
-            &cleared
-        }
-        None => array.views(),
-    };
+    let views: &[u128] = &cleared(array);
     let (mut total, mut longest) = (0u64, 0);
     let mut offsets = Vec::with_capacity(views.len() + 1);
     offsets.push(0);

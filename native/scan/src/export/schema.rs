@@ -52,8 +52,11 @@ fn arrow_type(data_type: &DataType, output: Output) -> ArrowType {
             ArrowType::Struct(fields.iter().map(|f| field(&f.name, &f.data_type, output)).collect())
         }
         kind if kind.is_string() && output.strings == StringLayout::Utf8 => ArrowType::Utf8,
+        kind if kind.is_string() && output.strings == StringLayout::Utf8View => ArrowType::Utf8View,
         _ => match data_type.layout() {
-            ArrowType::BinaryView => ArrowType::Binary,
+            ArrowType::BinaryView if matches!(output.strings, StringLayout::Utf8 | StringLayout::Binary) => {
+                ArrowType::Binary
+            }
             same => same,
         },
     }

@@ -11,8 +11,10 @@ pub(super) fn exported_bytes(array: &dyn Array, target: &ArrowType, rows: Range<
     let count = rows.len();
     let values = match (array.data_type(), target) {
         (ArrowType::BinaryView, _) => {
+            let is_view = matches!(target, ArrowType::BinaryView | ArrowType::Utf8View);
+            let per_value = if is_view { size_of::<u128>() } else { OFFSET };
             let views = &array.as_binary_view().views()[rows];
-            count * OFFSET + views.iter().map(|&view| view as u32 as usize).sum::<usize>()
+            count * per_value + views.iter().map(|&view| view as u32 as usize).sum::<usize>()
         }
         (_, ArrowType::List(item) | ArrowType::Map(item, _)) => {
             let list = array.as_list::<i32>();

@@ -24,7 +24,8 @@ fn merged_rows_equal_a_replay_under_any_filter_limit_and_batch_size() {
         }
         let (least, limit) = (random.i64(0..500), random.usize(0..600));
         let query = json!({"filter": {"op": "ne", "column": "v", "value": "1"}, "limit": limit});
-        let options = json!({"filter": {"op": "ge", "column": "k", "value": least}, "batchRows": random.usize(1..300)});
+        let options = json!({"filter": {"op": "ge", "column": "k", "value": least}, "batchRows": random.usize(1..300),
+            "threads": random.usize(1..4)});
         let live = model.into_iter().filter_map(|(key, value)| Some((key, value?)));
         let expected: Vec<_> = live.filter(|(key, value)| *key >= least && value != "1").take(limit).collect();
         assert_eq!(pairs(table.open(query, &[table.split(&files)], options).unwrap()), expected, "seed {seed}");

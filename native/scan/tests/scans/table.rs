@@ -10,6 +10,7 @@ use paimon_scan_scan::{Reader, Scan, ScanOptions, StorageOptions};
 use paimon_scan_table::split::{DataFile, DataSplit, FileMeta};
 use paimon_scan_table::{BinaryRow, Split};
 use parquet::arrow::ArrowWriter;
+use parquet::basic::Compression;
 use parquet::file::properties::WriterProperties;
 use serde_json::{Value as Json, json};
 use tempfile::TempDir;
@@ -49,7 +50,7 @@ impl Table {
         let name = format!("data-{}.parquet", self.files);
         let path = self.folder.path().join(&name);
         let properties = WriterProperties::builder().set_data_page_row_count_limit(100).set_write_batch_size(100);
-        let properties = properties.set_dictionary_enabled(false).build();
+        let properties = properties.set_dictionary_enabled(false).set_compression(Compression::SNAPPY).build();
         let mut writer = ArrowWriter::try_new(File::create(&path).unwrap(), batch.schema(), Some(properties)).unwrap();
         writer.write(&batch).unwrap();
         writer.close().unwrap();

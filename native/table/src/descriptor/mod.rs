@@ -66,6 +66,9 @@ pub enum StringLayout {
     Utf8,
     /// Offsets, and text is binary.
     Binary,
+    /// Views into the decoded pages, for binaries too.
+    Utf8View,
+    BinaryView,
 }
 
 /// How timestamps of precision 7 to 9 are returned.
@@ -139,8 +142,11 @@ impl Branch {
 impl Output {
     fn from_object(object: &mut Object) -> Result<Output> {
         use FineTimestamps::{Micros, Nanos, Struct};
+        use StringLayout::{Binary, BinaryView, Utf8, Utf8View};
+        const STRINGS: &[(&str, StringLayout)] =
+            &[("utf8", Utf8), ("binary", Binary), ("utf8-view", Utf8View), ("binary-view", BinaryView)];
         Ok(Output {
-            strings: object.choice("strings", &[("utf8", StringLayout::Utf8), ("binary", StringLayout::Binary)])?,
+            strings: object.choice("strings", STRINGS)?,
             fine_timestamps: object
                 .choice("timestamps", &[("nanos", Nanos), ("micros", Micros), ("struct", Struct)])?,
             narrow_decimals: object.choice("decimals", &[("decimal128", false), ("narrow", true)])?,
