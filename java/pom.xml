@@ -22,6 +22,7 @@
     <module>tools</module>
     <module>../tests/s3proxy</module>
     <module>../tests/jvm</module>
+    <module>../tests/catalogs</module>
   </modules>
 
   <properties>
@@ -131,7 +132,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.3</version>
           <configuration>
-            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC ${test.jdk.flags}</argLine>
+            <argLine>-Xcheck:jni -XX:TieredStopAtLevel=1 -XX:+UseSerialGC ${test.jdk.flags}</argLine>
             <environmentVariables>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
             </environmentVariables>
