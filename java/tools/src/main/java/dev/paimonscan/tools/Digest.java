@@ -2,6 +2,7 @@ package dev.paimonscan.tools;
 
 import java.util.List;
 import org.apache.paimon.data.DataGetters;
+import org.apache.paimon.data.Decimal;
 import org.apache.paimon.data.InternalArray;
 import org.apache.paimon.data.InternalMap;
 import org.apache.paimon.data.InternalRow;
@@ -18,6 +19,8 @@ final class Digest {
   private interface Part {
     void add(DataGetters source, int at);
   }
+
+  private static final long NULL = 0x5BD1E9955BD1E995L;
 
   private final Part[] columns;
   long hash;
@@ -50,10 +53,21 @@ final class Digest {
   }
 
   private void nullable(DataGetters source, int at, Part part) {
-    boolean isNull = source.isNullAt(at);
-    mix(isNull ? 1 : 0);
-    if (!isNull) {
+    if (source.isNullAt(at)) {
+      mix(NULL);
+    } else {
       part.add(source, at);
+    }
+  }
+
+  /** Where a cast overflows, Paimon says that the value is not NULL and then returns null. */
+  private void decimal(Decimal value) {
+    if (value == null) {
+      mix(NULL);
+    } else if (value.isCompact()) {
+      mix(value.toUnscaledLong());
+    } else {
+      mix(value.toUnscaledBytes());
     }
   }
 
@@ -97,9 +111,7 @@ final class Digest {
       case "DECIMAL":
         int digits = DataTypeChecks.getPrecision(type);
         int scale = DataTypeChecks.getScale(type);
-        return digits <= 18
-            ? (source, at) -> mix(source.getDecimal(at, digits, scale).toUnscaledLong())
-            : (source, at) -> mix(source.getDecimal(at, digits, scale).toUnscaledBytes());
+        return (source, at) -> decimal(source.getDecimal(at, digits, scale));
       case "TIMESTAMP_WITHOUT_TIME_ZONE":
       case "TIMESTAMP_WITH_LOCAL_TIME_ZONE":
         int precision = DataTypeChecks.getPrecision(type);

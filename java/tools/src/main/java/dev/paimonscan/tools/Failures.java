@@ -10,7 +10,8 @@ final class Failures {
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       boolean needsClass = cause.getMessage() == null || cause instanceof Error;
       String message = needsClass ? cause.toString() : cause.getMessage();
-      if (text.indexOf(message) < 0) {
+      boolean onlyWraps = cause.getCause() != null && message.equals(cause.getCause().toString());
+      if (!onlyWraps && text.indexOf(message) < 0) {
         text.append(text.length() == 0 ? "" : ": ").append(message);
       }
     }

@@ -7,6 +7,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.StringJoiner;
 import org.apache.paimon.data.DataGetters;
 import org.apache.paimon.data.InternalArray;
@@ -158,7 +159,9 @@ final class Rows {
         return hex(source.getBlob(at).toData());
       default:
         Object value = InternalRowUtils.get(source, at, type);
-        return value instanceof byte[] ? hex((byte[]) value) : value.toString();
+        // Where a cast to DECIMAL overflows, Paimon says that the value is not NULL and then
+        // returns null.
+        return value instanceof byte[] ? hex((byte[]) value) : Objects.toString(value, null);
     }
   }
 

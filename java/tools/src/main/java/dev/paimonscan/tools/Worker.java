@@ -24,14 +24,16 @@ import org.apache.arrow.vector.ipc.ArrowReader;
  * batches.
  */
 public final class Worker {
-  private static final String[] ABSENT_PACKAGES = {"org/apache/paimon/", "org/apache/hadoop/"};
+  private static final String[] ABSENT_CLASSES = {
+    "org/apache/paimon/table/Table.class", "org/apache/hadoop/conf/Configuration.class"
+  };
 
   private Worker() {}
 
   /** The one argument is the number of rows to print. */
   public static void main(String[] args) throws IOException {
     PrintStream out = new PrintStream(System.out, true, "UTF-8");
-    for (String name : ABSENT_PACKAGES) {
+    for (String name : ABSENT_CLASSES) {
       if (ClassLoader.getSystemResource(name) != null) {
         throw new IllegalStateException(name + " is on the worker's class path");
       }

@@ -91,7 +91,7 @@ final class Differential {
       views++;
       try {
         FileStoreTable latest = table.load();
-        view = new View(dice, latest, number == 0);
+        view = new View(dice, latest, number == 0, table.schema.formats.contains("avro"));
         view.readWithJava();
       } catch (Exception | AssertionError rejected) {
         unread++;

@@ -15,6 +15,7 @@ import org.apache.paimon.types.DataTypeChecks;
 import org.apache.paimon.types.DataTypeFamily;
 import org.apache.paimon.types.DataTypeRoot;
 import org.apache.paimon.types.DataTypes;
+import org.apache.paimon.types.MapType;
 import org.apache.paimon.types.RowType;
 
 /** The columns and options of a random table. */
@@ -32,6 +33,9 @@ final class RandomSchema {
 
   /** Whether it takes no retraction but a delete. */
   boolean onlyDeletes;
+
+  /** The columns that hold serialized bitmaps. */
+  final Set<String> bitmaps = new HashSet<>();
 
   private final Dice dice;
   private final Map<String, DataType> columns = new LinkedHashMap<>();
@@ -126,6 +130,9 @@ final class RandomSchema {
           pin(type.is(DataTypeRoot.CHAR) && formats.contains("orc") ? DataTypes.STRING() : type));
     }
     maybe(1, "bucket", 1, 1, 2, -1);
+    if (Release.FROM_2_1) {
+      maybe(6, "primary-key.nullable", true);
+    }
     maybe(4, "data-file.thin-mode", true);
     maybe(3, "num-sorted-run.compaction-trigger", 2, 3);
     maybe(4, "sort-engine", "min-heap");
@@ -135,6 +142,9 @@ final class RandomSchema {
     }
     if (maybe(4, "deletion-vectors.enabled", true)) {
       maybe(2, "deletion-vectors.bitmap64", true);
+      if (Release.FROM_2_0) {
+        maybe(3, "deletion-vectors.merge-on-read", true);
+      }
     } else {
       maybe(3, "changelog-producer", "input", "lookup", "full-compaction");
     }
@@ -193,7 +203,9 @@ final class RandomSchema {
             "listagg",
             "collect",
             "merge_map",
-            "nested_update");
+            "nested_update",
+            "rbm32",
+            Release.FROM_2_0 ? "nested_partial_update" : "sum");
     boolean canRetract = function.matches("sum|last_.*|collect|merge_map|nested_update");
     // Paimon refuses to both ignore retractions and remove records on them.
     boolean mayIgnore = !options.containsKey("aggregation.remove-record-on-delete");
@@ -213,6 +225,12 @@ final class RandomSchema {
     if (function.equals("nested_update")) {
       maybe(2, prefix + "nested-key", "k");
       maybe(4, prefix + "count-limit", 3);
+    }
+    if (function.equals("nested_partial_update")) {
+      options.put(prefix + "nested-key", "k");
+    }
+    if (function.equals("rbm32")) {
+      bitmaps.add(name);
     }
     return name;
   }
@@ -235,6 +253,9 @@ final class RandomSchema {
         return DataTypes.ARRAY(types.scalar());
       case "merge_map":
         return DataTypes.MAP(dice.pick(DataTypes.TINYINT(), DataTypes.STRING()), types.any(1));
+      case "rbm32":
+        return DataTypes.BYTES();
+      case "nested_partial_update":
       case "nested_update":
         return DataTypes.ARRAY(
             new RowType(
@@ -271,6 +292,25 @@ final class RandomSchema {
     maybe(3, "orc.timestamp-ltz.legacy.type", false);
     maybe(2, "file-index.in-manifest-threshold", "1 b", "1 mb");
     columns.forEach(this::index);
+    if (Release.FROM_2_0) {
+      maybe(2, "variant.inferShreddingSchema", true);
+      columns.forEach(this::shred);
+    }
+  }
+
+  private void shred(String name, DataType type) {
+    boolean fits =
+        type instanceof MapType
+            && ((MapType) type).getKeyType().equals(DataTypes.STRING())
+            && !type.toString().matches(".*(VARIANT|MULTISET).*");
+    if (fits
+        && formats.stream().allMatch(format -> format.matches("parquet|orc"))
+        && maybe(2, "fields." + name + ".map.storage-layout", "shared-shredding")) {
+      columns.put(
+          name, DataTypes.MAP(DataTypes.STRING().notNull(), ((MapType) type).getValueType()));
+      maybe(1, "fields." + name + ".map.shared-shredding.max-columns", 1, 3);
+      pinned.add(name);
+    }
   }
 
   private void index(String name, DataType type) {

@@ -40,10 +40,11 @@ final class RandomTable {
   /** What happened, for the report of a failure. */
   final List<String> history = new ArrayList<>();
 
+  final RandomSchema schema;
+
   private final Dice dice;
   private final File folder;
   private final Catalog catalog;
-  private final RandomSchema schema;
 
   RandomTable(Dice dice, File folder) {
     this.dice = dice;
@@ -130,7 +131,9 @@ final class RandomTable {
       } else if (schema.partitionKeys.contains(field.name())) {
         source = new Dice(key % 2 + 10L * field.id());
       }
-      row.setField(i, RandomValues.orNull(source, field.type()));
+      boolean isBitmap = schema.bitmaps.contains(field.name());
+      row.setField(
+          i, isBitmap ? RandomValues.bitmap(dice) : RandomValues.orNull(source, field.type()));
     }
     return row;
   }

@@ -33,7 +33,7 @@ final class RandomTypes {
         return DataTypes.ARRAY(any(depth - 1));
       case 2:
       case 3:
-        return DataTypes.MAP(key(), any(depth - 1));
+        return DataTypes.MAP(dice.oneIn(3) ? DataTypes.STRING() : key(), any(depth - 1));
       case 4:
         boolean parquetOnly = formats.stream().allMatch("parquet"::equals);
         return parquetOnly ? dice.pick(DataTypes.VARIANT(), DataTypes.MULTISET(key())) : scalar();

@@ -5,6 +5,7 @@ import java.math.BigInteger;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.data.Decimal;
 import org.apache.paimon.data.GenericArray;
@@ -15,6 +16,7 @@ import org.apache.paimon.data.variant.GenericVariant;
 import org.apache.paimon.types.DataType;
 import org.apache.paimon.types.DataTypeChecks;
 import org.apache.paimon.types.DataTypeRoot;
+import org.apache.paimon.utils.RoaringBitmap32;
 
 /**
  * Random values in Paimon's internal classes. Small ones repeat, so that filters and merges meet
@@ -89,12 +91,26 @@ final class RandomValues {
       case MULTISET:
         Map<Object, Object> entries = new LinkedHashMap<>();
         for (int count = dice.below(4); count > 0; count--) {
-          entries.put(of(dice, parts.get(0)), orNull(dice, parts.get(1)));
+          Object key = of(dice, parts.get(0));
+          // Byte arrays are not equal by their contents.
+          if (entries.keySet().stream().noneMatch(other -> Objects.deepEquals(key, other))) {
+            entries.put(key, orNull(dice, parts.get(1)));
+          }
         }
         return new GenericMap(entries);
       default:
         return GenericRow.of(parts.stream().map(part -> orNull(dice, part)).toArray());
     }
+  }
+
+  /** A value for {@code rbm32}. */
+  static byte[] bitmap(Dice dice) {
+    RoaringBitmap32 bitmap = new RoaringBitmap32();
+    int start = dice.pick(0, 65_530, 1 << 20);
+    for (int count = dice.below(12), step = dice.between(1, 3); count > 0; count--) {
+      bitmap.add(start + count * step);
+    }
+    return bitmap.serialize();
   }
 
   private static double real(Dice dice, long number) {

@@ -3,6 +3,7 @@ package dev.paimonscan.tools;
 import dev.paimonscan.table.NativeReadBuilder;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -40,7 +41,7 @@ final class View {
   private final Map<Integer, Table> byBatchRows = new HashMap<>();
 
   /** With {@code plain}, the latest snapshot as it is. */
-  View(Dice dice, FileStoreTable latest, boolean plain) {
+  View(Dice dice, FileStoreTable latest, boolean plain, boolean hasAvro) {
     this.dice = dice;
     Long last = latest.snapshotManager().latestSnapshotId();
     int end = last == null ? 0 : dice.between(1, last.intValue());
@@ -51,10 +52,16 @@ final class View {
       options.put("incremental-between", dice.between(1, end - 1) + "," + end);
       // Older releases leave a changed row out of a diff unless it also sorts as the newer one.
       boolean diffs = Release.FROM_2_1 && !latest.primaryKeys().isEmpty();
+      // Java's Avro reader shuffles a map's entries, and a diff then takes the row for changed.
+      diffs &= !(hasAvro && latest.rowType().toString().matches(".*(MAP|MULTISET)<.*"));
       options.put(
           "incremental-between-scan-mode", dice.pick("auto", "delta", diffs ? "diff" : "delta"));
     } else if (!mode.equals("latest")) {
       options.put("scan.snapshot-id", Integer.toString(end));
+    }
+    if (dice.oneIn(3)) {
+      // Small enough that merges of many files go in stages.
+      options.put("paimon-scan.memory", dice.pick("4 mb", "16 mb"));
     }
     boolean tracked = latest.options().containsKey("row-tracking.enabled");
     systemTable =
@@ -118,20 +125,17 @@ final class View {
     TableRead read = query.exact ? builder.newRead().executeFilter() : builder.newRead();
     // Planning costs more than reading. Without it, too, all the pruning is left to the native
     // reader.
-    boolean plans =
-        dice.oneIn(8)
-            && query.exact
-            && query.limit == null
-            && !streams
-            && !options.containsKey("incremental-between");
-    // Paimon's planner looks for the statistics of _ROW_ID and _SEQUENCE_NUMBER, and fails.
-    plans &= !"row_tracking".equals(systemTable);
+    List<Split> planned =
+        dice.oneIn(8) && query.exact && query.limit == null ? plan(builder) : null;
+    boolean plans = planned != null;
     List<List<Object>> actual = new ArrayList<>();
-    read.createReader(plans ? builder.newScan().plan().splits() : splits)
-        .forEachRemaining(row -> actual.add(format.of(row)));
+    read.createReader(plans ? planned : splits).forEachRemaining(row -> actual.add(format.of(row)));
     if (plans) {
-      expected.sort(Comparator.comparing(Object::toString));
-      actual.sort(Comparator.comparing(Object::toString));
+      for (List<List<Object>> side : Arrays.asList(expected, actual)) {
+        // Pruning can leave a split that needs no merge, and all its rows are then inserts.
+        side.forEach(row -> Collections.replaceAll(row, "+U", "+I"));
+        side.sort(Comparator.comparing(Object::toString));
+      }
     }
 
     if (!query.exact && isSubsequence(expected, actual) && isSubsequence(actual, all)) {
@@ -165,6 +169,25 @@ final class View {
     return (streams ? "stream " : "batch ")
         + (systemTable == null ? "" : "$" + systemTable + " ")
         + options;
+  }
+
+  /** The splits for a query's filter, or {@code null} where Paimon's planner is of no use. */
+  private List<Split> plan(ReadBuilder builder) {
+    // It fails on _ROW_ID, which has no statistics, and prunes files that are yet to be aggregated.
+    boolean misprunes =
+        "row_tracking".equals(systemTable)
+            || store.options().containsKey("deletion-vectors.merge-on-read");
+    try {
+      return misprunes || streams || options.containsKey("incremental-between")
+          ? null
+          : builder.newScan().plan().splits();
+    } catch (RuntimeException failure) {
+      // It also casts the statistics of every column, which can fail after two changes of type.
+      if (Failures.describe(failure).matches("(?s).*(Cannot|Failed to) cast.*")) {
+        return null;
+      }
+      throw failure;
+    }
   }
 
   private Table table(Integer batchRows) {
