@@ -3,6 +3,8 @@
 use paimon_scan_decode::Open;
 use paimon_scan_error::{Error, Result};
 
+use crate::packed;
+
 const FORMATS: &[(&str, Open)] = &[
     ("parquet", paimon_scan_parquet::open),
     ("orc", paimon_scan_orc::open),
@@ -22,8 +24,21 @@ pub(crate) fn extension(file_name: &str) -> &str {
     if COMPRESSION_SUFFIXES.contains(&last) { extensions.next().unwrap_or(last) } else { last }
 }
 
+pub(crate) fn is_packed(file_name: &str) -> bool {
+    extension(file_name).starts_with(packed::MARK)
+}
+
+/// How much of a file's end its decoder reads first; zero if it starts at the front.
+pub(crate) fn tail_bytes(file_name: &str) -> u64 {
+    match extension(file_name) {
+        "avro" | "csv" | "json" => 0,
+        "orc" => 16 << 10,
+        _ => 64 << 10,
+    }
+}
+
 pub(crate) fn decoder_for(file_name: &str) -> Result<Open> {
-    let extension = extension(file_name);
+    let extension = extension(file_name).trim_start_matches(packed::MARK);
     let format = FORMATS.iter().find(|(name, _)| name.eq_ignore_ascii_case(extension));
     format
         .map(|(_, open)| *open)

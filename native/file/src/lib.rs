@@ -6,6 +6,7 @@
 
 mod columns;
 mod format;
+mod packed;
 mod reader;
 mod settings;
 mod stored;

@@ -10,13 +10,13 @@ use paimon_scan_decode::{Decoder, Open, Request};
 use paimon_scan_error::{Context, Error, Kind, Result};
 use paimon_scan_expr::{file_may_match, for_stored};
 use paimon_scan_index::{DeletionVector, candidates};
-use paimon_scan_io::FileIo;
+use paimon_scan_io::{ExpectedFile, File, FileIo, Opening};
 use paimon_scan_records::{open_blob_descriptors, resolve_blob_descriptors};
 use paimon_scan_resources::Counter;
 use paimon_scan_table::{Field, Predicate, RowRanges, Source, Value, WindowCaps, paths, special};
 
 use crate::columns::{self, Mapper, Mapping, Origin, Step};
-use crate::{Records, Selection, Settings, StoredFile, WindowCache, format};
+use crate::{Records, Selection, Settings, StoredFile, WindowCache, format, packed};
 
 /// What to read from files. The same request serves every file of a run or a split.
 #[derive(Clone)]
@@ -36,8 +36,20 @@ pub struct FileRead {
 impl FileRead {
     /// The rows of a file, or only those at `positions`.
     pub fn plan(&self, file: StoredFile, positions: Option<RowRanges>) -> Result<Box<dyn Source>> {
+        self.plan_at(file, positions, 0)
+    }
+
+    /// The rows of each of a run's files, which will be read one after another.
+    pub fn plan_run(&self, files: Vec<StoredFile>) -> Result<Vec<Box<dyn Source>>> {
+        files.into_iter().enumerate().map(|(place, file)| self.plan_at(file, None, place)).collect()
+    }
+
+    fn plan_at(&self, file: StoredFile, positions: Option<RowRanges>, place: usize) -> Result<Box<dyn Source>> {
         let path = file.path();
         let planned = || {
+            if format::is_packed(&path) {
+                packed::locate(&path)?;
+            }
             let as_descriptors = file.is_blob_file() && self.settings.blobs_as_descriptors;
             let open = if as_descriptors { open_blob_descriptors } else { format::decoder_for(&file.file.meta.name)? };
             self.io.check(&path)?;
@@ -49,7 +61,8 @@ impl FileRead {
         };
         let (open, mapping, physical) = planned().within(|| format!("file {path}"))?;
         let cache = WindowCache::new(self.columns.len(), self.io.resources());
-        let plan = Plan { read: self.clone(), file, open, physical, mapping, positions };
+        let mut plan = Plan { read: self.clone(), file, open, physical, mapping, positions, expected: None };
+        plan.expected = self.io.expect(&path, plan.file.file.meta.size, place, || plan.opening());
         Ok(Box::new(FileReader { path, plan, state: State::Unopened, cache }))
     }
 }
@@ -68,6 +81,8 @@ struct Plan {
     physical: Vec<Field>,
     mapping: Mapping,
     positions: Option<RowRanges>,
+    /// Set if the file is remote and may be fetched ahead.
+    expected: Option<ExpectedFile>,
 }
 
 enum State {
@@ -122,6 +137,32 @@ impl Source for FileReader {
 }
 
 impl Plan {
+    /// What to fetch ahead; `None` if the file may turn out not to be needed.
+    fn opening(&self) -> Option<Opening> {
+        let (meta, filter) = (&self.file.file.meta, self.file_filter());
+        let is_indexed = meta.embedded_index.is_some() || meta.extra_files.iter().any(|name| name.ends_with(".index"));
+        let may_be_pruned = self.positions.as_ref().is_some_and(RowRanges::is_empty)
+            || (!filter.is_true() && (is_indexed || !file_may_match(&filter, meta, &self.file.schema)));
+        let reads_most = self.positions.is_none() && self.mapping.decoded.len() * 2 >= self.physical.len();
+        let opening = Opening { tail_bytes: format::tail_bytes(&meta.name), reads_most };
+        (!may_be_pruned && !format::is_packed(&meta.name) && !self.file.is_blob_file()).then_some(opening)
+    }
+
+    fn open_file(&mut self, path: &str) -> Result<File> {
+        let io = &self.read.io;
+        if format::is_packed(path) {
+            let (stored, part) = packed::locate(path)?;
+            return io.open(&stored, None)?.slice(part);
+        }
+        self.expected.take().map_or_else(|| io.open(path, Some(self.file.file.meta.size)), ExpectedFile::open)
+    }
+
+    /// The part of the filter that is about the file's own columns.
+    fn file_filter(&self) -> Predicate {
+        let FileRead { filter, partition, .. } = &self.read;
+        filter.restricted_to(|id| id < special::KEY_ID_START && partition.iter().all(|(p, _)| *p != id))
+    }
+
     /// `None` if no row of the file is wanted.
     fn open(&mut self, path: &str) -> Result<Option<OpenFile>> {
         let io = self.read.io.clone();
@@ -140,8 +181,7 @@ impl Plan {
 
     /// The filter in the file's own types. Narrows the positions by the file's statistics and indexes.
     fn stored_filter(&mut self) -> Result<Predicate> {
-        let FileRead { io, settings, filter, partition, .. } = &self.read;
-        let filter = filter.restricted_to(|id| id < special::KEY_ID_START && partition.iter().all(|(p, _)| *p != id));
+        let (FileRead { io, settings, .. }, filter) = (&self.read, self.file_filter());
         if filter.is_true() {
             return Ok(filter);
         }
@@ -172,9 +212,10 @@ impl Plan {
     }
 
     /// `None` if the file cannot be opened and the table's options say to go on without it.
-    fn decoder(&self, path: &str, filter: &Predicate) -> Result<Option<Box<dyn Decoder>>> {
+    fn decoder(&mut self, path: &str, filter: &Predicate) -> Result<Option<Box<dyn Decoder>>> {
+        let file = self.open_file(path);
         let FileRead { io, settings, caps, .. } = &self.read;
-        let opened = io.open(path, Some(self.file.file.meta.size)).and_then(|file| {
+        let opened = file.and_then(|file| {
             if settings.ignore_lost_files {
                 // Some decoders touch the file only when they are first advanced.
                 file.read(0..file.size().min(1)).map(drop)?;

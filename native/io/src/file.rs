@@ -2,19 +2,19 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use bytes::Bytes;
 use once_cell::sync::OnceCell;
 use paimon_scan_error::{Context, Error, Result};
 use paimon_scan_resources::{Reservation, Resources};
 
-use crate::RangeReader;
 use crate::buffer::in_memory;
 use crate::local::LocalFile;
 use crate::prefetch::{Hinted, Piece, coalesce};
 use crate::registry::Location;
-use crate::remote::Object;
+use crate::remote::Remote;
+use crate::{Opening, RangeReader, lock};
 
 /// What the budget is told that read bytes are.
 pub(crate) const FETCHED: &str = "reading from the file";
@@ -24,7 +24,10 @@ const SMALL_REMOTE: u64 = 1 << 20;
 
 /// Clones share the open file and what was fetched ahead.
 #[derive(Clone)]
-pub struct File(Arc<Shared>);
+pub struct File(Arc<Shared>, Part);
+
+/// The stored bytes that a [`File`] shows. Public methods count from its start, and the others from the stored file's.
+type Part = Range<u64>;
 
 struct Shared {
     path: String,
@@ -38,7 +41,7 @@ pub(crate) enum Content {
     /// With the bytes of a small file, from its first read on.
     Local(LocalFile, OnceCell<Option<Bytes>>),
     /// With the request for the whole of a small file, from its first read or hint on.
-    Remote(Object, OnceCell<Option<Arc<Piece>>>),
+    Remote(Remote, OnceCell<Option<Arc<Piece>>>),
 }
 
 /// A file whose size is not the recorded one has lost rows, or is another file.
@@ -63,7 +66,7 @@ impl File {
             }
         };
         let (path, resources) = (path.to_owned(), resources.clone());
-        Ok(Self(Arc::new(Shared { path, size, resources, content, hinted: Mutex::default() })))
+        Ok(Self(Arc::new(Shared { path, size, resources, content, hinted: Mutex::default() }), 0..size))
     }
 
     pub fn path(&self) -> &str {
@@ -71,22 +74,31 @@ impl File {
     }
 
     pub fn size(&self) -> u64 {
-        self.0.size
+        self.1.end - self.1.start
+    }
+
+    /// These bytes as a file of their own, for a file that is packed into another.
+    pub fn slice(&self, range: Range<u64>) -> Result<Self> {
+        let part = self.stored(&range);
+        self.check_range(&part).within(|| self.place())?;
+        Ok(Self(self.0.clone(), part))
     }
 
     /// Blocks until exactly these bytes are here. They are charged to the budget until they are dropped.
     pub fn read(&self, range: Range<u64>) -> Result<Bytes> {
-        self.read_range(range).within(|| self.place())
+        self.read_range(self.stored(&range)).within(|| self.place())
     }
 
     /// Says that these ranges will be read soon, each by one `read` or `reader`. A failure is left for that read.
     pub fn prefetch(&self, ranges: &[Range<u64>]) {
-        if matches!(self.0.content, Content::Local(..)) || self.whole_piece().is_some() {
+        let Content::Remote(remote, _) = &self.0.content else { return };
+        if self.whole_piece(SMALL_REMOTE).is_some() {
             return;
         }
         let mut hinted = self.hinted();
         let valid = ranges.iter().filter(|range| range.start < range.end && range.end <= self.size());
-        let requests = coalesce(valid.filter(|range| !hinted.covers(range)).cloned().collect(), self.window());
+        let wanted = valid.map(|range| self.stored(range)).filter(|range| !hinted.covers(range));
+        let requests = coalesce(wanted.collect(), self.window(), remote.tuning().coalesce_gap);
         let Some((first, _)) = requests.first() else { return };
         hinted.advance(first.start);
         for (range, wanted_bytes) in requests {
@@ -97,8 +109,41 @@ impl File {
     }
 
     pub fn reader(&self, range: Range<u64>) -> RangeReader {
+        let range = self.stored(&range);
         let head = if range.is_empty() { None } else { self.claim(&range) };
         RangeReader::new(self.clone(), range, head)
+    }
+
+    /// Starts to fetch what a decoder reads first. Returns false if the budget has no room to spare for that.
+    pub(crate) fn fetch_opening(&self, opening: Opening) -> bool {
+        let size = self.stored_size();
+        let small = if opening.reads_most { self.window() } else { SMALL_REMOTE.min(self.window()) };
+        let first = match opening.tail_bytes {
+            _ if size <= small => 0..size,
+            0 => 0..self.window(),
+            tail => size.saturating_sub(tail)..size,
+        };
+        let length = first.end - first.start;
+        // Files that wait their turn leave most of the spare room to the read-ahead of those that are open.
+        if self.resources().memory_used() as u64 + length > self.resources().memory_limit() as u64 / 4 {
+            return false;
+        }
+        if size <= small {
+            return size == 0 || self.whole_piece(small).is_some();
+        }
+        self.fetch_spare(first).map(|piece| self.hinted().add(piece, length)).is_some()
+    }
+
+    fn stored(&self, range: &Range<u64>) -> Range<u64> {
+        range.start.saturating_add(self.1.start)..range.end.saturating_add(self.1.start)
+    }
+
+    pub(crate) fn start(&self) -> u64 {
+        self.1.start
+    }
+
+    pub(crate) fn stored_size(&self) -> u64 {
+        self.0.size
     }
 
     fn read_range(&self, range: Range<u64>) -> Result<Bytes> {
@@ -111,25 +156,32 @@ impl File {
         }
         let length = in_memory(range.end - range.start);
         match self.claim(&range) {
-            Some(piece) if range.end <= piece.range.end => return piece.slice(range, self.resources()),
+            Some(piece) if range.end <= piece.range.end => return piece.slice(range, self),
             Some(head) => return RangeReader::new(self.clone(), range.clone(), Some(head)).take(length),
             None => {}
         }
-        let room = self.resources().reserve(length, FETCHED)?;
+        self.read_now(range)
+    }
+
+    pub(crate) fn read_now(&self, range: Range<u64>) -> Result<Bytes> {
+        if range.is_empty() {
+            return Ok(Bytes::new());
+        }
+        let room = self.resources().reserve(in_memory(range.end - range.start), FETCHED)?;
         self.read_into(range, room)
     }
 
     fn read_into(&self, range: Range<u64>, room: Reservation) -> Result<Bytes> {
         match &self.0.content {
             Content::Local(file, _) => file.read(&[], range.start, room, self.resources()),
-            Content::Remote(object, _) => object.fetch(range, self.size(), room)?.wait(self.resources()),
+            Content::Remote(object, _) => object.fetch(range, self.stored_size(), room)?.wait(),
         }
     }
 
     /// Every read passes here first.
     pub(crate) fn check_range(&self, range: &Range<u64>) -> Result<()> {
-        if range.start > range.end || range.end > self.size() {
-            let size = self.size();
+        if range.start > range.end || range.end > self.1.end {
+            let (size, range) = (self.size(), range.start - self.start()..range.end - self.start());
             return Err(Error::corrupt(format!(
                 "it is truncated or damaged: it has {size} bytes, and no bytes {range:?}"
             )));
@@ -139,20 +191,22 @@ impl File {
 
     /// All the bytes of a small file.
     pub(crate) fn whole(&self) -> Result<Option<Bytes>> {
-        let all = 0..self.size();
+        let all = 0..self.stored_size();
         match &self.0.content {
             Content::Local(_, whole) => {
                 let room = || (all.end <= SMALL_LOCAL).then(|| self.resources().reserve_spare(in_memory(all.end)))?;
                 whole.get_or_try_init(|| room().map(|room| self.read_into(all.clone(), room)).transpose()).cloned()
             }
-            Content::Remote(..) => self.whole_piece().map(|piece| piece.slice(all, self.resources())).transpose(),
+            Content::Remote(..) => self.whole_piece(SMALL_REMOTE).map(|piece| piece.slice(all, self)).transpose(),
         }
     }
 
-    fn whole_piece(&self) -> Option<&Arc<Piece>> {
+    /// The first call decides whether the file is fetched whole.
+    fn whole_piece(&self, small: u64) -> Option<&Arc<Piece>> {
         let Content::Remote(_, whole) = &self.0.content else { return None };
-        let small = self.size() <= SMALL_REMOTE.min(self.window());
-        whole.get_or_init(|| small.then(|| self.fetch_spare(0..self.size()))?).as_ref()
+        let size = self.stored_size();
+        let piece = whole.get_or_init(|| (size <= small.min(self.window())).then(|| self.fetch_spare(0..size))?);
+        piece.as_ref().filter(|piece| piece.is_kept())
     }
 
     /// Starts to fetch `range` of a remote file, if the budget has room to spare.
@@ -160,7 +214,9 @@ impl File {
         let Content::Remote(object, _) = &self.0.content else { return None };
         let length = range.end.checked_sub(range.start).filter(|&length| length > 0)?;
         let room = self.resources().reserve_spare(in_memory(length))?;
-        Some(Piece::new(range.clone(), object.fetch(range, self.size(), room).ok()?))
+        let piece = Piece::new(range.clone(), object.fetch(range, self.stored_size(), room).ok()?);
+        self.resources().offer_spare(Arc::<Piece>::downgrade(&piece));
+        Some(piece)
     }
 
     pub(crate) fn claim(&self, range: &Range<u64>) -> Option<Arc<Piece>> {
@@ -185,7 +241,7 @@ impl File {
     }
 
     fn hinted(&self) -> MutexGuard<'_, Hinted> {
-        self.0.hinted.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0.hinted)
     }
 }
 

@@ -10,7 +10,7 @@ use crate::{Entry, StorageOptions};
 /// Every method is called on the thread that is inside the scan (opening it, or asking for a batch), never on a
 /// thread of ours. A call cannot be cancelled, so it should have time-outs of its own.
 ///
-/// A host reports a missing file with the kind `NotFound`. Its failures are not retried.
+/// A host reports a missing file with the kind `NotFound`. It does its own retrying.
 pub trait Host: Send + Sync {
     /// Whether, and when, this host reads files for the scan. It is asked once.
     fn file_access(&self) -> FileAccess {
@@ -25,7 +25,8 @@ pub trait Host: Send + Sync {
         Ok(None)
     }
 
-    /// Fills every buffer, in any order or at once. They are not empty and may be of several files.
+    /// Fills every buffer, in any order or at once. They are not empty and may be of several files. After a
+    /// failure each range is asked for alone when it is needed, so that the fault is put down to the right file.
     fn read(&self, _ranges: &mut [ByteRange]) -> Result<()> {
         Err(Error::unsupported("the host reads no files"))
     }

@@ -1,13 +1,15 @@
-//! The one way to a table's bytes, on local disk or in an object store.
+//! The one way to a table's bytes, on local disk, in a remote store or behind the [`Host`].
 //!
 //! Start with [`FileIo`], a scan's view of the process-wide registry of stores. It opens a [`File`], which serves exact
 //! ranges, and a [`RangeReader`] for ranges too long to hold. Every call blocks its caller, charges the bytes to the
 //! scan's budget and ends when the scan is cancelled. Local files are read on the caller's thread, and remote ones on
-//! one bounded pool.
+//! one bounded pool. A scan that says which files it [expects](FileIo::expect) has them fetched ahead.
 
+mod bucket;
 mod buffer;
 mod file;
 mod host;
+mod hosted;
 mod local;
 mod options;
 mod pool;
@@ -15,7 +17,14 @@ mod prefetch;
 mod reader;
 mod registry;
 mod remote;
-mod s3;
+mod retry;
+mod sink;
+mod stores;
+mod tuning;
+mod upcoming;
+
+use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use buffer::charged;
 use bytes::Bytes;
@@ -25,12 +34,14 @@ pub use options::StorageOptions;
 use paimon_scan_error::{Context, Result};
 use paimon_scan_resources::Resources;
 pub use reader::RangeReader;
-use registry::{Location, printable};
+use registry::{Location, Routes, printable};
+use upcoming::Upcoming;
+pub use upcoming::{ExpectedFile, Opening};
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct FileIo {
-    options: StorageOptions,
-    resources: Resources,
+    routes: Arc<Routes>,
+    upcoming: Arc<Mutex<Upcoming>>,
 }
 
 /// A direct child of a folder.
@@ -45,27 +56,58 @@ pub struct Entry {
 
 impl FileIo {
     pub fn new(options: &StorageOptions, resources: Resources) -> Self {
-        Self { options: options.clone(), resources }
+        Self::with_host(options, resources, None)
+    }
+
+    pub fn with_host(options: &StorageOptions, resources: Resources, host: Option<Arc<dyn Host>>) -> Self {
+        Self { routes: Arc::new(Routes::new(options, resources, host)), upcoming: Arc::default() }
     }
 
     pub fn resources(&self) -> &Resources {
-        &self.resources
+        &self.routes.resources
     }
 
-    /// Says, with no I/O, whether there is a store for `path` that can honour the options.
+    /// Says, with no request to a store, whether `path` can be read with these options.
     pub fn check(&self, path: &str) -> Result<()> {
-        registry::check(path, &self.options).within(|| format!("path {}", printable(path)))
+        self.routes.locate(path).map(drop).within(|| format!("path {}", printable(path)))
+    }
+
+    /// Says that a file will be opened, after `place` others of its run. Nothing is fetched until an expected file is
+    /// opened. `None` for a local file, and if `opening` gives none.
+    pub fn expect(
+        &self,
+        path: &str,
+        size: u64,
+        place: usize,
+        opening: impl FnOnce() -> Option<Opening>,
+    ) -> Option<ExpectedFile> {
+        let Ok(Location::Remote(remote)) = self.routes.locate(path) else { return None };
+        let depth = Some(remote.tuning().prefetch_files).filter(|&depth| depth > 0)?;
+        let opening = opening()?;
+        let file = File::open(path, Location::Remote(remote), Some(size), self.resources()).ok()?;
+        Some(ExpectedFile::new(&self.upcoming, file, opening, place, depth))
+    }
+
+    /// Says that the files expected from now on are needed after those so far, as of a later split or section.
+    pub fn expect_later(&self) {
+        lock(&self.upcoming).next_stage();
+    }
+
+    /// Whether it would help to say which files come after those that are expected, `splits` ahead of the current one.
+    pub fn wants_more_expected(&self, splits: usize) -> bool {
+        let waiting = lock(&self.upcoming).waiting();
+        waiting.is_some_and(|files| self.routes.tuning().is_ok_and(|tuning| files.max(splits) < tuning.prefetch_files))
     }
 
     /// Give `size` where the table records it: it saves a request, and a file of another size is reported as corrupt.
     /// A remote file of known size is not touched before its first read.
     pub fn open(&self, path: &str, size: Option<u64>) -> Result<File> {
-        self.at("file", path, |location| File::open(path, location, size, &self.resources))
+        self.at("file", path, |location| File::open(path, location, size, self.resources()))
     }
 
     pub fn read_all(&self, path: &str) -> Result<Bytes> {
         self.at("file", path, |location| match location {
-            Location::Local(_) => File::open(path, location, None, &self.resources).and_then(|f| f.read(0..f.size())),
+            Location::Local(_) => File::open(path, location, None, self.resources()).and_then(|f| f.read(0..f.size())),
             Location::Remote(object) => object.read_all(),
         })
     }
@@ -89,7 +131,18 @@ impl FileIo {
     }
 
     fn at<T>(&self, noun: &str, path: &str, action: impl FnOnce(Location) -> Result<T>) -> Result<T> {
-        let location = registry::locate(path, &self.options, &self.resources);
+        let location = self.resources().check_cancelled().and_then(|()| self.routes.locate(path));
         location.and_then(action).within(|| format!("{noun} {}", printable(path)))
     }
+}
+
+impl fmt::Debug for FileIo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("FileIo").field(&self.routes.options).finish()
+    }
+}
+
+/// A panic fails its scan, so what it left behind a lock is only ever dropped.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

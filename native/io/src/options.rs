@@ -12,6 +12,23 @@ impl StorageOptions {
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().map(|(key, value)| (key.as_str(), value.as_str()))
     }
+
+    /// With `newer` laid over them. If it holds credentials, ours go: in a stronger spelling they would win.
+    pub(crate) fn overlaid(&self, newer: &Self) -> Self {
+        let replaces = newer.0.keys().any(|key| is_credential(key));
+        let kept = self.iter().filter(|(key, _)| !(replaces && is_credential(key)));
+        kept.chain(newer.iter()).map(|(key, value)| (key.to_owned(), value.to_owned())).collect()
+    }
+}
+
+fn is_credential(key: &str) -> bool {
+    let key = dotted(key);
+    ["access.key", "accesskey", "secret", "token", "account.key", "shared.key", ".sas."].iter().any(|w| key.contains(w))
+}
+
+/// A key in lower case, with dots for dashes and underscores.
+pub(crate) fn dotted(key: &str) -> String {
+    key.to_ascii_lowercase().replace(['-', '_'], ".")
 }
 
 impl FromIterator<(String, String)> for StorageOptions {

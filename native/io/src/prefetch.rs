@@ -1,17 +1,15 @@
 //! Parts of a remote file that are fetched before they are needed.
 
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
 use paimon_scan_error::Result;
-use paimon_scan_resources::Resources;
+use paimon_scan_resources::Spare;
 
 use crate::buffer::in_memory;
-use crate::pool::Request;
-
-/// Fetching a gap this wide takes less time than one more request.
-const MAX_GAP: u64 = 128 << 10;
+use crate::remote::Transfer;
+use crate::{File, lock};
 
 /// A range of a file that is on its way or has arrived.
 pub(crate) struct Piece {
@@ -20,24 +18,41 @@ pub(crate) struct Piece {
 }
 
 enum State {
-    Coming(Request<Bytes>),
+    Coming(Transfer),
     Arrived(Result<Bytes>),
+    /// The budget ran short before any of it was used.
+    GivenUp,
 }
 
 impl Piece {
-    pub(crate) fn new(range: Range<u64>, request: Request<Bytes>) -> Arc<Self> {
-        Arc::new(Self { range, state: Mutex::new(State::Coming(request)) })
+    pub(crate) fn new(range: Range<u64>, transfer: Transfer) -> Arc<Self> {
+        Arc::new(Self { range, state: Mutex::new(State::Coming(transfer)) })
+    }
+
+    pub(crate) fn is_kept(&self) -> bool {
+        !matches!(*lock(&self.state), State::GivenUp)
     }
 
     /// Waits for the piece and returns `part` of the file, which lies within it.
-    pub(crate) fn slice(&self, part: Range<u64>, resources: &Resources) -> Result<Bytes> {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        let bytes = match &*state {
-            State::Coming(request) => request.wait(resources),
-            State::Arrived(bytes) => bytes.clone(),
+    pub(crate) fn slice(&self, part: Range<u64>, file: &File) -> Result<Bytes> {
+        let mut state = lock(&self.state);
+        let bytes = match std::mem::replace(&mut *state, State::GivenUp) {
+            State::Coming(transfer) => transfer.wait(),
+            State::Arrived(bytes) => bytes,
+            State::GivenUp => return file.read_now(part),
         };
         *state = State::Arrived(bytes.clone());
         Ok(bytes?.slice(in_memory(part.start - self.range.start)..in_memory(part.end - self.range.start)))
+    }
+}
+
+impl Spare for Piece {
+    fn give_up(&self) {
+        if let Ok(mut state) = self.state.try_lock()
+            && matches!(*state, State::Coming(_))
+        {
+            *state = State::GivenUp;
+        }
     }
 }
 
@@ -67,6 +82,7 @@ impl Hinted {
 
     /// The piece that holds the start of `range`. It is forgotten here once all its hinted bytes have been claimed.
     pub(crate) fn claim(&mut self, range: &Range<u64>) -> Option<Arc<Piece>> {
+        self.pieces.retain(|(piece, _)| piece.is_kept());
         let holders = self.pieces.iter().enumerate().filter(|(_, (piece, _))| piece.range.contains(&range.start));
         let (index, _) = holders.max_by_key(|(_, (piece, _))| piece.range.end)?;
         let (piece, unclaimed) = &mut self.pieces[index];
@@ -77,13 +93,13 @@ impl Hinted {
 
 /// Plans the requests for `ranges`: each one's range, at most `window` long, and how many of its bytes are wanted.
 /// Of a longer range only the head is fetched; its reader fetches the rest as it goes.
-pub(crate) fn coalesce(mut ranges: Vec<Range<u64>>, window: u64) -> Vec<(Range<u64>, u64)> {
+pub(crate) fn coalesce(mut ranges: Vec<Range<u64>>, window: u64, gap: u64) -> Vec<(Range<u64>, u64)> {
     ranges.sort_by_key(|range| range.start);
     let mut requests: Vec<(Range<u64>, u64)> = Vec::new();
     for Range { start, end } in ranges {
         let end = end.min(start.saturating_add(window));
         match requests.last_mut() {
-            Some((last, wanted)) if start.saturating_sub(last.end) <= MAX_GAP && end - last.start <= window => {
+            Some((last, wanted)) if start.saturating_sub(last.end) <= gap && end - last.start <= window => {
                 *wanted += end.saturating_sub(start.max(last.end));
                 last.end = last.end.max(end);
             }

@@ -10,7 +10,7 @@ use crate::File;
 use crate::buffer::{allocate, charged, in_memory};
 use crate::file::{Content, FETCHED};
 use crate::prefetch::Piece;
-use crate::remote::Object;
+use crate::remote::Remote;
 
 /// Read beyond what is needed, so that the next header and small pages cost no further request.
 const MIN_AHEAD: u64 = 8 << 10;
@@ -35,7 +35,7 @@ impl RangeReader {
 
     /// The offset in the file of the next byte.
     pub fn position(&self) -> u64 {
-        self.range.start
+        self.range.start - self.file.start()
     }
 
     pub fn remaining(&self) -> u64 {
@@ -102,7 +102,7 @@ impl RangeReader {
     }
 
     /// The next `needed` bytes or more: a slice of one piece if possible, otherwise a copy of just those bytes.
-    fn gather(&mut self, object: &Object, needed: usize) -> Result<Bytes> {
+    fn gather(&mut self, object: &Remote, needed: usize) -> Result<Bytes> {
         let Range { start, end } = self.range;
         let needed_end = start + needed as u64;
         // Bytes that must be copied anyway come a window at a time, so that a large page is not held twice.
@@ -111,14 +111,14 @@ impl RangeReader {
         let offset = start + self.buffer.len() as u64;
         let mut piece = self.piece_at(object, offset, if offset == start { needed_end } else { step_end(offset) })?;
         if piece.range.start <= start && needed_end <= piece.range.end {
-            return piece.slice(start..end.min(piece.range.end), self.file.resources());
+            return piece.slice(start..end.min(piece.range.end), &self.file);
         }
         let room = self.file.resources().reserve(needed, FETCHED)?;
         let mut data = allocate(&room)?;
         data.extend_from_slice(&self.buffer);
         loop {
             let part = start + data.len() as u64..needed_end.min(piece.range.end);
-            data.extend_from_slice(&piece.slice(part, self.file.resources())?);
+            data.extend_from_slice(&piece.slice(part, &self.file)?);
             if data.len() == needed {
                 return Ok(charged(data, room));
             }
@@ -128,9 +128,10 @@ impl RangeReader {
     }
 
     /// Makes current a piece that holds `offset`, and starts to fetch the one after it.
-    fn piece_at(&mut self, object: &Object, offset: u64, needed_end: u64) -> Result<Arc<Piece>> {
+    fn piece_at(&mut self, object: &Remote, offset: u64, needed_end: u64) -> Result<Arc<Piece>> {
         let (file, end) = (&self.file, self.range.end);
-        let holding = |piece: Option<Arc<Piece>>| piece.filter(|piece| piece.range.contains(&offset));
+        let holding =
+            |piece: Option<Arc<Piece>>| piece.filter(|piece| piece.range.contains(&offset) && piece.is_kept());
         let known = holding(self.current.take()).or_else(|| holding(self.ahead.take()));
         let fetch_window = |start: u64, least_end: u64| {
             let window_end = start.saturating_add(file.window()).max(least_end).min(end);
@@ -141,7 +142,7 @@ impl RangeReader {
             None => {
                 let least = offset..needed_end.saturating_add(MIN_AHEAD).min(end);
                 let room = file.resources().reserve(in_memory(least.end - least.start), FETCHED)?;
-                Piece::new(least.clone(), object.fetch(least, file.size(), room)?)
+                Piece::new(least.clone(), object.fetch(least, file.stored_size(), room)?)
             }
         };
         if self.ahead.is_none() && piece.range.end < end {

@@ -1,141 +1,206 @@
-//! Requests to an object store. Each is a bounded read that ends by itself, so no connection is held between batches.
+//! Requests for what is not on local disk. Each is bounded and ends by itself, so no connection is held between batches.
 
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use bytes::Bytes;
 use futures::TryStreamExt;
 use object_store::path::Path;
-use object_store::{GetOptions, GetResult, ObjectStore, ObjectStoreExt};
 use paimon_scan_error::{Error, Kind, Result};
 use paimon_scan_resources::{Counter, Reservation, Resources};
 
-use crate::Entry;
-use crate::buffer::{allocate, charged, in_memory};
+use crate::bucket::{Bucket, Call};
+use crate::buffer::in_memory;
 use crate::file::{FETCHED, check_size};
-use crate::pool::Request;
+use crate::hosted::{HostFiles, Wanted};
+use crate::retry::{Attempt, Fault, unless_stalled};
+use crate::sink::{Buffer, Filling, Sink};
+use crate::stores::{Answer, Body, Client};
+use crate::tuning::Tuning;
+use crate::{Entry, lock};
 
-/// A key in a store: a file or a folder.
+/// A listing is many requests whose progress we do not see, so it may take this many times as long as a stall.
+const LISTING_STALLS: u32 = 10;
+
+/// A file or a folder.
 #[derive(Clone)]
-pub(crate) struct Object {
-    store: Arc<dyn ObjectStore>,
-    key: Path,
-    resources: Resources,
+pub(crate) enum Remote {
+    Store(Object),
+    Host(Arc<HostFiles>, Arc<str>),
 }
 
-impl Object {
-    pub(crate) fn new(store: Arc<dyn ObjectStore>, key: Path, resources: &Resources) -> Self {
-        Self { store, key, resources: resources.clone() }
+#[derive(Clone)]
+pub(crate) struct Object {
+    pub(crate) bucket: Arc<Bucket>,
+    pub(crate) key: Arc<Path>,
+}
+
+/// Bytes on their way. Dropping it abandons them.
+pub(crate) struct Transfer(Sink, Carrier);
+
+enum Carrier {
+    Pool(Call<()>),
+    Host(Arc<HostFiles>, Wanted),
+}
+
+impl Transfer {
+    pub(crate) fn wait(self) -> Result<Bytes> {
+        match self.1 {
+            Carrier::Pool(call) => call.wait()?,
+            Carrier::Host(files, wanted) => files.wait(&wanted, &self.0)?,
+        }
+        self.0.finish()
+    }
+}
+
+impl Remote {
+    pub(crate) fn tuning(&self) -> &Tuning {
+        match self {
+            Self::Store(object) => &object.bucket.tuning,
+            Self::Host(files, _) => &files.tuning,
+        }
     }
 
     /// Starts to fetch `range`, which is not empty, of a file that must have `size` bytes.
-    pub(crate) fn fetch(&self, range: Range<u64>, size: u64, room: Reservation) -> Result<Request<Bytes>> {
-        let object = self.clone();
-        Request::start(&self.resources, async move {
-            let options = GetOptions { range: Some(range.into()), ..GetOptions::default() };
-            let response = match object.store.get_opts(&object.key, options).await.map_err(translate) {
-                Ok(response) => response,
-                Err(error) if error.to_string().contains("status code: 416") => {
-                    return Err(object.explain(error, size).await);
-                }
-                Err(error) => return Err(error),
-            };
-            check_size(response.meta.size, size)?;
-            object.receive(response, room).await
-        })
+    pub(crate) fn fetch(&self, range: Range<u64>, size: u64, room: Reservation) -> Result<Transfer> {
+        let sink = Sink::new(room)?;
+        let carrier = match self {
+            Self::Store(object) => Carrier::Pool(object.download(Some((range.start, size)), &sink)?),
+            Self::Host(files, path) => Carrier::Host(files.clone(), files.enqueue(path, range.start, &sink)),
+        };
+        Ok(Transfer(sink, carrier))
     }
 
-    /// A store refuses a range that starts past the end, which is how a file that lost its tail shows.
-    async fn explain(&self, refusal: Error, size: u64) -> Error {
-        let found = self.store.head(&self.key).await.ok();
-        found.and_then(|found| check_size(found.size, size).err()).unwrap_or(refusal)
-    }
-
-    async fn receive(&self, response: GetResult, room: Reservation) -> Result<Bytes> {
-        let mut data = allocate(&room)?;
-        let mut body = response.into_stream();
-        while let Some(chunk) = body.try_next().await.map_err(translate)? {
-            if chunk.len() > room.bytes() - data.len() {
-                return Err(Error::new(Kind::Io, "the store sent more bytes than were asked for"));
+    pub(crate) fn read_all(&self) -> Result<Bytes> {
+        match self {
+            Self::Store(object) => {
+                let sink = Sink::default();
+                object.download(None, &sink)?.wait()?;
+                sink.finish()
             }
-            data.extend_from_slice(&chunk);
-            self.resources.add(Counter::BytesRead, chunk.len() as u64);
+            Self::Host(files, path) => match files.size(path)? {
+                0 => Ok(Bytes::new()),
+                size => self.fetch(0..size, size, files.resources.reserve(in_memory(size), FETCHED)?)?.wait(),
+            },
         }
-        if data.len() < room.bytes() {
-            return Err(Error::new(Kind::Io, format!("the store sent {} of {} bytes", data.len(), room.bytes())));
-        }
-        Ok(charged(data, room))
-    }
-
-    pub(crate) fn read_all(self) -> Result<Bytes> {
-        run(&self.resources.clone(), async move {
-            let response = self.store.get(&self.key).await.map_err(translate)?;
-            let room = self.resources.reserve(in_memory(response.meta.size), FETCHED)?;
-            self.receive(response, room).await
-        })
     }
 
     pub(crate) fn size(&self) -> Result<u64> {
-        let object = self.clone();
-        run(&self.resources, async move { Ok(object.store.head(&object.key).await.map_err(translate)?.size) })
+        match self {
+            Self::Store(object) => object.ask(1, |client, key| client.size(key)),
+            Self::Host(files, path) => files.size(path),
+        }
     }
 
-    /// A store has no folders: one exists if a key lies below it.
-    pub(crate) fn exists(self) -> Result<bool> {
-        if !self.key.as_ref().is_empty() {
-            match self.size() {
-                Err(error) if error.kind() == Kind::NotFound => {}
-                other => return other.map(|_| true),
+    pub(crate) fn exists(&self) -> Result<bool> {
+        match self {
+            Self::Store(object) => object.ask(2, |client, key| client.exists(key)),
+            Self::Host(files, path) => files.exists(path),
+        }
+    }
+
+    pub(crate) fn list(&self) -> Result<Vec<Entry>> {
+        match self {
+            Self::Store(object) => object.ask(LISTING_STALLS, |client, key| client.list(key)),
+            Self::Host(files, path) => files.list(path),
+        }
+    }
+}
+
+type Question<T> = for<'a> fn(&'a dyn Client, &'a Path) -> Answer<'a, T>;
+
+impl Object {
+    fn ask<T: Send + 'static>(&self, stalls: u32, question: Question<T>) -> Result<T> {
+        let (key, limit) = (self.key.clone(), self.bucket.tuning.stall * stalls);
+        let work = move |client: Arc<dyn Client>| -> Answer<'static, T> {
+            let key = key.clone();
+            Box::pin(async move { unless_stalled(limit, question(&*client, &key)).await })
+        };
+        Call::start(&self.bucket, Arc::new(work))?.wait()
+    }
+
+    fn download(&self, part: Option<(u64, u64)>, sink: &Sink) -> Result<Call<()>> {
+        let Bucket { tuning, resources, .. } = &*self.bucket;
+        let (key, filling, resources) = (self.key.clone(), sink.0.clone(), resources.clone());
+        let download = Arc::new(Download { key, part, filling, stall: tuning.stall, resources });
+        let work = move |client: Arc<dyn Client>| -> Answer<'static, ()> {
+            let download = download.clone();
+            Box::pin(async move { download.resume(&*client).await })
+        };
+        Call::start(&self.bucket, Arc::new(work))
+    }
+}
+
+struct Download {
+    key: Arc<Path>,
+    /// The offset of the range and the size of the file; `None` for a whole file of unknown size.
+    part: Option<(u64, u64)>,
+    filling: Arc<Mutex<Filling>>,
+    stall: Duration,
+    resources: Resources,
+}
+
+fn abandoned() -> Fault {
+    Error::new(Kind::Cancelled, "the read was abandoned").into()
+}
+
+impl Download {
+    /// Asks for the bytes that earlier attempts did not bring.
+    async fn resume(&self, client: &dyn Client) -> Attempt<()> {
+        let start = self.part.map_or(0, |(start, _)| start);
+        let rest = match &*lock(&self.filling) {
+            Filling::Unsized => None,
+            Filling::Open(buffer) => Some(start + buffer.data.len() as u64..start + buffer.room.bytes() as u64),
+            Filling::Closed => return Err(abandoned()),
+        };
+        if rest.as_ref().is_some_and(Range::is_empty) {
+            return Ok(());
+        }
+        let mut body = unless_stalled(self.stall, client.read(&self.key, rest)).await?;
+        let mut missing = self.accept(&body)?;
+        let mut has_advanced = false;
+        // Reading on to the body's end lets the connection be used again.
+        let error = loop {
+            match unless_stalled(self.stall, body.chunks.try_next()).await {
+                Ok(Some(chunk)) => {
+                    missing = self.append(&chunk)?;
+                    has_advanced |= !chunk.is_empty();
+                }
+                _ if missing == 0 => return Ok(()),
+                Ok(None) => break Error::new(Kind::Io, format!("the store's answer lacks {missing} bytes")),
+                Err(Fault::Passing(error) | Fault::Interrupted(error)) => break error,
+                Err(lasting) => return Err(lasting),
             }
+        };
+        Err(if has_advanced { Fault::Interrupted(error) } else { Fault::Passing(error) })
+    }
+
+    /// Checks that an answer is of the file expected, and returns how many bytes it must bring.
+    fn accept(&self, body: &Body) -> Attempt<usize> {
+        let is_unsized = matches!(*lock(&self.filling), Filling::Unsized);
+        let room = is_unsized.then(|| self.resources.reserve(in_memory(body.file_size), FETCHED)).transpose()?;
+        let mut filling = lock(&self.filling);
+        if let (Filling::Unsized, Some(room)) = (&*filling, room) {
+            *filling = Filling::Open(Buffer::new(room)?);
         }
-        let mut below = self.store.list(Some(&self.key));
-        run(&self.resources, async move { Ok(below.try_next().await.map_err(translate)?.is_some()) })
-    }
-
-    pub(crate) fn list(self) -> Result<Vec<Entry>> {
-        run(&self.resources.clone(), async move {
-            let listing = self.store.list_with_delimiter(Some(&self.key)).await.map_err(translate)?;
-            let folders = listing.common_prefixes.iter().map(|key| (key, true, 0, 0));
-            let files =
-                listing.objects.iter().map(|o| (&o.location, false, o.size, o.last_modified.timestamp_millis()));
-            // Hadoop marks a folder with an empty object, which is listed under the folder's own key.
-            let children = folders.chain(files).filter(|(key, ..)| **key != self.key);
-            let entries = children.filter_map(|(key, is_folder, size, modified_millis)| {
-                Some(Entry { name: key.filename()?.to_owned(), is_folder, size, modified_millis })
-            });
-            Ok(entries.collect())
-        })
-    }
-}
-
-fn run<T: Send + 'static>(resources: &Resources, work: impl Future<Output = Result<T>> + Send + 'static) -> Result<T> {
-    Request::start(resources, work)?.wait(resources)
-}
-
-fn translate(error: object_store::Error) -> Error {
-    use object_store::Error::{NotFound, PermissionDenied, Unauthenticated};
-    let cause = describe(&error);
-    // A listing reports every status as a generic error.
-    let refused = ["status code: 401", "status code: 403"].iter().any(|status| cause.contains(status));
-    match error {
-        NotFound { .. } if cause.contains("NoSuchBucket") => Error::new(Kind::NotFound, "its bucket does not exist"),
-        NotFound { .. } => Error::new(Kind::NotFound, "it does not exist"),
-        _ if refused || matches!(error, PermissionDenied { .. } | Unauthenticated { .. }) => {
-            Error::new(Kind::Denied, format!("the store denied access; check the credentials: {cause}"))
+        let Filling::Open(buffer) = &mut *filling else { return Err(abandoned()) };
+        check_size(body.file_size, self.part.map_or(buffer.room.bytes() as u64, |(_, size)| size))?;
+        if !buffer.data.is_empty() && buffer.version != body.version {
+            return Err(Error::new(Kind::Io, "it was replaced while it was being read").into());
         }
-        _ => Error::new(Kind::Io, cause),
+        buffer.version.clone_from(&body.version);
+        Ok(buffer.missing())
     }
-}
 
-/// The error and its root cause. Of a response's body only the error code is kept: a store that rejects a signature
-/// echoes the request, with its key id and session token.
-fn describe(error: &dyn std::error::Error) -> String {
-    let mut text = error.to_string();
-    if let Some(status) = text.find("status code: ").map(|at| at + "status code: ".len()) {
-        let body = text.split_off(text[status..].find(':').map_or(text.len(), |at| status + at));
-        let code = body.split_once("<Code>").and_then(|(_, rest)| rest.split_once("</Code>"));
-        return code.map_or(text.clone(), |(code, _)| format!("{text} ({code})"));
+    fn append(&self, chunk: &[u8]) -> Attempt<usize> {
+        let mut filling = lock(&self.filling);
+        let Filling::Open(buffer) = &mut *filling else { return Err(abandoned()) };
+        if chunk.len() > buffer.missing() {
+            return Err(Error::new(Kind::Io, "the store sent more bytes than were asked for").into());
+        }
+        buffer.data.extend_from_slice(chunk);
+        self.resources.add(Counter::BytesRead, chunk.len() as u64);
+        Ok(buffer.missing())
     }
-    let root = std::iter::successors(error.source(), |cause| cause.source()).last().map(ToString::to_string);
-    root.filter(|root| !text.contains(root)).map_or(text.clone(), |root| format!("{text}: {root}"))
 }

@@ -28,6 +28,10 @@ counters! {
     PagesSkipped = "pagesSkipped",
     BytesRead = "bytesRead",
     Requests = "requests",
+    /// Requests that were sent again after a fault or a refusal.
+    Retries = "retries",
+    /// Times that the host replaced the credentials.
+    CredentialRenewals = "credentialRenewals",
     /// Time inside the host's calls for a batch.
     ScanNanos = "scanNanos",
     /// The part of that time spent waiting for bytes.

@@ -15,6 +15,8 @@ use crate::stages::Cursor;
 pub struct Scan {
     opened: Opened,
     waiting: VecDeque<Split>,
+    /// The splits between the current one and those waiting. They are built early so that their files are fetched ahead.
+    ready: VecDeque<Current>,
     current: Option<Current>,
     batcher: Batcher,
     /// The rows that the limit still allows.
@@ -45,7 +47,15 @@ impl Scan {
         // The others' pipelines are built only to check them: kept, they would hold memory for every file of the list.
         splits.iter().try_for_each(|split| opened.rows(split).map(drop))?;
         let batcher = Batcher::new(schema, opened.caps, opened.io.resources());
-        Ok(Scan { opened, waiting: splits, current, batcher, allowed: limit.unwrap_or(u64::MAX), failure: None })
+        Ok(Scan {
+            opened,
+            waiting: splits,
+            ready: VecDeque::new(),
+            current,
+            batcher,
+            allowed: limit.unwrap_or(u64::MAX),
+            failure: None,
+        })
     }
 
     /// Cancels the scan and gives its metrics. A clone serves other threads.
@@ -70,18 +80,35 @@ impl Scan {
         }
         if self.failure.is_some() || self.allowed == 0 {
             self.current = None;
+            self.ready.clear();
             self.waiting.clear();
             self.batcher.discard();
         }
         batch
     }
 
+    /// Under a limit the next splits may never be read, so the look-ahead grows only with the splits that were needed.
+    fn look_ahead(&mut self) -> Result<()> {
+        let io = &self.opened.io;
+        let is_limited = self.allowed < u64::MAX / 2;
+        let most = if is_limited { io.resources().count(Counter::Splits) } else { u64::MAX };
+        while (self.current.is_none() && self.ready.is_empty())
+            || ((self.ready.len() as u64) < most && io.wants_more_expected(self.ready.len()))
+        {
+            let Some(split) = self.waiting.pop_front() else { break };
+            io.expect_later();
+            self.ready.push_back(self.opened.rows(&split)?.into());
+        }
+        Ok(())
+    }
+
     fn fill(&mut self) -> Result<()> {
         while self.allowed > 0 && !self.batcher.has_enough() {
             self.resources().check_cancelled()?;
+            self.look_ahead()?;
             let Some(current) = &mut self.current else {
-                let Some(split) = self.waiting.pop_front() else { break };
-                self.current = Some(self.opened.rows(&split)?.into());
+                let Some(next) = self.ready.pop_front() else { break };
+                self.current = Some(next);
                 continue;
             };
             let available = current.cursor.available()?;

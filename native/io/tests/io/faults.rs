@@ -3,6 +3,7 @@
 use std::{fs, thread};
 
 use paimon_scan_error::{Kind, Result};
+use paimon_scan_resources::Counter;
 
 use crate::server::{Answer, PATH, Server};
 use crate::{await_release, eventually, random_bytes};
@@ -49,6 +50,35 @@ fn a_server_error_is_retried_and_a_cut_body_resumed() {
 
     server.answer_next(Answer::Status(500, "<Code>InternalError</Code>"));
     assert_fails(server.io_with(100, &[("s3.retry.limit", "0")]).read_all(PATH), Kind::Io, &[PATH, "InternalError"]);
+}
+
+#[test]
+fn a_stall_times_out_and_the_read_goes_on_from_its_last_byte() {
+    let data = random_bytes(400_000);
+    let server = Server::start(&data);
+    // More cuts than retries are allowed: each brings bytes, so the count starts anew.
+    [Answer::Stall, Answer::StallInBody].into_iter().for_each(|answer| server.answer_next(answer));
+    (0..8).for_each(|_| server.answer_next(Answer::CutBody));
+    let io = server.io_with(1 << 20, &[("io.stall-timeout-ms", "1000"), ("io.retries", "5")]);
+    assert!(io.read_all(PATH).unwrap() == data);
+    assert_eq!(io.resources().count(Counter::BytesRead), 400_000);
+    assert!(io.resources().count(Counter::Retries) >= 10);
+    assert!(server.requests().iter().any(|request| request.contains("range: bytes=200000-399999")));
+
+    server.answer_next(Answer::Stall);
+    let io = server.io_with(100, &[("io.stall-timeout-ms", "20"), ("io.retries", "0")]);
+    assert_fails(io.read_all(PATH), Kind::Io, &[PATH, "sent nothing for 20 ms"]);
+    assert_fails(server.io_with(100, &[("io.retries", "x")]).check(PATH), Kind::Invalid, &["io.retries"]);
+}
+
+#[test]
+fn an_azure_signature_is_not_shown() {
+    let server = Server::start(b"");
+    let options = [("azure.endpoint", &*server.endpoint), ("azure.sas-token", "sv=1&sig=hush"), ("io.retries", "0")];
+    let io = paimon_scan_io::FileIo::new(&crate::options(&options), paimon_scan_resources::Resources::new(100));
+    server.answer_next(Answer::Status(403, "<Code>AuthenticationFailed</Code> sig=hush"));
+    let text = assert_fails(io.read_all("abfss://c@a.dfs.core.windows.net/f"), Kind::Denied, &["AuthenticationFailed"]);
+    assert!(server.requests()[0].contains("sig=hush") && !text.contains("hush"), "{text}");
 }
 
 #[test]

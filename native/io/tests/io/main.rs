@@ -2,11 +2,19 @@
 
 #![cfg(test)]
 
+mod credentials;
 mod faults;
+mod hosted;
+mod prefetch;
 mod reads;
 mod server;
 
+use paimon_scan_io::StorageOptions;
 use paimon_scan_resources::Resources;
+
+fn options(pairs: &[(&str, &str)]) -> StorageOptions {
+    pairs.iter().map(|&(key, value)| (key.into(), value.into())).collect()
+}
 
 fn random_bytes(length: usize) -> Vec<u8> {
     let mut bytes = vec![0; length];

@@ -178,3 +178,17 @@ fn a_hinted_range_longer_than_the_window_is_fetched_once_and_held_once() {
     assert_eq!(io.resources().count(Counter::BytesRead), 3_000_000);
     await_release(io.resources());
 }
+
+#[test]
+fn a_slice_reads_as_a_file_of_its_own() {
+    let (data, local) = (random_bytes(3_000_000), tempfile::NamedTempFile::new().unwrap());
+    let (server, mut rng) = (Server::start(&data), Rng::with_seed(3));
+    fs::write(&local, &data).unwrap();
+    for (io, path) in [(local_io(8 << 20), local.path().to_str().unwrap()), (server.io(8 << 20), PATH)] {
+        let file = io.open(path, None).unwrap();
+        let slice = file.slice(1_000..2_000_000).unwrap().slice(7..900_007).unwrap();
+        (0..6).for_each(|_| read_at_random(&slice, &data[1_007..901_007], &mut rng));
+        assert!(slice.read(0..900_001).is_err() && slice.reader(899_999..900_001).take(1).is_err());
+        assert!(file.slice(1..3_000_001).is_err() && slice.read(u64::MAX - 1..u64::MAX).is_err());
+    }
+}

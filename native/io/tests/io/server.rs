@@ -1,7 +1,7 @@
 //! Serves one object, `s3://bucket/p=1%3A2/data`, on the loopback address.
 
 use std::collections::VecDeque;
-use std::io::{self, BufRead, BufReader, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 use std::thread;
@@ -14,6 +14,8 @@ pub const PATH: &str = "s3://bucket/p=1%3A2/data";
 pub enum Answer {
     Status(u16, &'static str),
     CutBody,
+    /// Half of the body, and then silence.
+    StallInBody,
     Stall,
 }
 
@@ -21,13 +23,15 @@ pub enum Answer {
 pub struct Seen {
     /// What the next requests get instead of the object.
     pub answers: VecDeque<Answer>,
-    /// Each request's line and headers.
+    /// Each request's line, headers and body.
     pub requests: Vec<String>,
     pub connections: usize,
+    /// A request that holds this text is refused, as S3 refuses an expired token.
+    pub expired: Option<&'static str>,
 }
 
 pub struct Server {
-    endpoint: String,
+    pub endpoint: String,
     pub seen: Arc<Mutex<Seen>>,
 }
 
@@ -51,9 +55,12 @@ impl Server {
     }
 
     pub fn io_with(&self, memory_bytes: usize, more: &[(&str, &str)]) -> FileIo {
-        let options = [("s3.endpoint", &*self.endpoint), ("s3.access-key", "the-id"), ("s3.secret-key", "the-secret")];
-        let options: StorageOptions = options.iter().chain(more).map(|&(k, v)| (k.into(), v.into())).collect();
-        FileIo::new(&options, Resources::new(memory_bytes))
+        FileIo::new(&self.options(more), Resources::new(memory_bytes))
+    }
+
+    pub fn options(&self, more: &[(&str, &str)]) -> StorageOptions {
+        let keys = [("s3.endpoint", &*self.endpoint), ("s3.access-key", "the-id"), ("s3.secret-key", "the-secret")];
+        crate::options(&[&keys, &[("io.retry-delay-ms", "1")][..], more].concat())
     }
 
     pub fn answer_next(&self, special: Answer) {
@@ -67,15 +74,20 @@ impl Server {
 
 fn serve(mut stream: &TcpStream, data: &[u8], seen: &Mutex<Seen>) -> io::Result<()> {
     stream.set_nodelay(true)?;
-    let mut lines = BufReader::new(stream).lines().map_while(Result::ok);
-    while let Some(first) = lines.next() {
-        let headers: Vec<_> = lines.by_ref().take_while(|line| !line.is_empty()).collect();
+    let mut input = BufReader::new(stream);
+    loop {
+        let headers: Vec<_> = input.by_ref().lines().map_while(Result::ok).take_while(|l| !l.is_empty()).collect();
+        let Some(first) = headers.first() else { break };
+        let length = headers.iter().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+        let mut request = headers.join("\n") + "\n";
+        input.by_ref().take(length.unwrap_or(0)).read_to_string(&mut request)?;
         let range = headers.iter().find_map(|line| line.strip_prefix("range: bytes=")?.split_once('-'));
         let range = range.map(|(first, last)| (first.parse::<usize>().unwrap(), last.parse::<usize>().unwrap()));
         let special = {
             let mut seen = seen.lock().unwrap();
-            seen.requests.push(format!("{first}\n{}", headers.join("\n")));
-            seen.answers.pop_front()
+            let is_expired = seen.expired.is_some_and(|text| request.contains(text));
+            seen.requests.push(request);
+            if is_expired { Some(Answer::Status(400, "<Code>ExpiredToken</Code>")) } else { seen.answers.pop_front() }
         };
         let (status, extra, body) = match (&special, range) {
             (Some(Answer::Stall), _) => continue,
@@ -93,6 +105,7 @@ fn serve(mut stream: &TcpStream, data: &[u8], seen: &Mutex<Seen>) -> io::Result<
         stream.write_all(head.as_bytes())?;
         match special {
             Some(Answer::CutBody) => return stream.write_all(&body[..body.len() / 2]),
+            Some(Answer::StallInBody) => stream.write_all(&body[..body.len() / 2])?,
             _ if first.starts_with("HEAD") => {}
             _ => stream.write_all(body)?,
         }

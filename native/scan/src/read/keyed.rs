@@ -37,6 +37,7 @@ pub(super) fn merged(
     let keep_keys = stages::filter(&key_filter, plan.inputs(), resources)?;
     let inputs = FileRead { columns: plan.inputs().into(), ..read.clone() };
     let sections = sections.into_iter().map(|runs| {
+        read.io.expect_later();
         let filter = if runs.len() == 1 { read.filter.clone() } else { key_filter.clone() };
         let run_read = FileRead { filter, caps: spill.run_caps(runs.len(), read.caps), ..inputs.clone() };
         let run = |run: Vec<usize>| in_order(&run_read, run.into_iter().map(|i| files[i].clone()).collect());

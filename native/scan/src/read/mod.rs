@@ -145,5 +145,5 @@ impl DataRead<'_> {
 }
 
 fn in_order(read: &FileRead, files: Vec<StoredFile>) -> Result<Rows> {
-    Ok(concat(files.into_iter().map(|file| read.plan(file, None)).collect::<Result<_>>()?))
+    Ok(concat(read.plan_run(files)?))
 }

@@ -1,0 +1,109 @@
+//! Reads through the host. They queue up, and the scan's thread hands them over together when it first waits for one.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, Weak};
+
+use paimon_scan_error::{Kind, Result};
+use paimon_scan_resources::{Counter, Resources};
+
+use crate::sink::{Filling, Sink};
+use crate::tuning::Tuning;
+use crate::{ByteRange, Entry, Host, lock};
+
+/// A call cannot be cancelled, so no more ranges join one that has this many bytes.
+const MOST_CALL_BYTES: usize = 16 << 20;
+
+pub(crate) struct HostFiles {
+    host: Arc<dyn Host>,
+    pub(crate) tuning: Tuning,
+    pub(crate) resources: Resources,
+    queue: Mutex<VecDeque<Wanted>>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Wanted {
+    path: Arc<str>,
+    offset: u64,
+    filling: Weak<Mutex<Filling>>,
+}
+
+impl HostFiles {
+    pub(crate) fn new(host: Arc<dyn Host>, tuning: Tuning, resources: &Resources) -> Arc<Self> {
+        Arc::new(Self { host, tuning, resources: resources.clone(), queue: Mutex::default() })
+    }
+
+    pub(crate) fn enqueue(&self, path: &Arc<str>, offset: u64, sink: &Sink) -> Wanted {
+        let wanted = Wanted { path: path.clone(), offset, filling: Arc::downgrade(&sink.0) };
+        lock(&self.queue).push_back(wanted.clone());
+        wanted
+    }
+
+    pub(crate) fn wait(&self, wanted: &Wanted, sink: &Sink) -> Result<()> {
+        let mut queue = lock(&self.queue);
+        if sink.is_full() {
+            return Ok(());
+        }
+        queue.retain(|other| other.filling.strong_count() > 0 && !other.filling.ptr_eq(&wanted.filling));
+        let mut bytes = 0;
+        let fits = |other: &&Wanted| {
+            if let Some(Filling::Open(buffer)) = other.filling.upgrade().as_deref().map(lock).as_deref() {
+                bytes += buffer.missing();
+            }
+            bytes <= MOST_CALL_BYTES
+        };
+        let others = queue.iter().take(self.tuning.scan_requests - 1).take_while(fits).count();
+        let together: Vec<_> = [wanted.clone()].into_iter().chain(queue.drain(..others)).collect();
+        match self.read(&together) {
+            // The fault may be another file's.
+            Err(_) if others > 0 => self.read(&together[..1]),
+            result => result,
+        }
+    }
+
+    fn read(&self, wanted: &[Wanted]) -> Result<()> {
+        let live: Vec<_> = wanted.iter().filter_map(|wanted| Some((wanted, wanted.filling.upgrade()?))).collect();
+        let mut locked: Vec<_> = live.iter().map(|(wanted, filling)| (wanted, lock(filling))).collect();
+        let mut ranges = Vec::new();
+        for (wanted, filling) in &mut locked {
+            let Filling::Open(buffer) = &mut **filling else { continue };
+            buffer.data.resize(buffer.room.bytes(), 0);
+            ranges.push(ByteRange { path: &wanted.path, offset: wanted.offset, buffer: &mut buffer.data });
+        }
+        let (count, bytes) = (ranges.len(), ranges.iter().map(|range| range.buffer.len() as u64).sum());
+        let result = self.call(count, |host| host.read(&mut ranges));
+        for (_, filling) in &mut locked {
+            if let (Err(_), Filling::Open(buffer)) = (&result, &mut **filling) {
+                buffer.data.clear();
+            }
+        }
+        result.map(|()| self.resources.add(Counter::BytesRead, bytes))
+    }
+
+    pub(crate) fn size(&self, path: &str) -> Result<u64> {
+        self.call(1, |host| host.size(path))
+    }
+
+    pub(crate) fn list(&self, folder: &str) -> Result<Vec<Entry>> {
+        match self.call(1, |host| host.list(folder)) {
+            Err(error) if error.kind() == Kind::NotFound => Ok(Vec::new()),
+            other => other,
+        }
+    }
+
+    pub(crate) fn exists(&self, path: &str) -> Result<bool> {
+        match self.size(path) {
+            Err(error) if error.kind() == Kind::NotFound => match self.list(path) {
+                Err(error) if error.kind() == Kind::Unsupported => Ok(false),
+                children => Ok(!children?.is_empty()),
+            },
+            size => size.map(|_| true),
+        }
+    }
+
+    fn call<T>(&self, requests: usize, call: impl FnOnce(&dyn Host) -> Result<T>) -> Result<T> {
+        self.resources.check_cancelled()?;
+        self.resources.add(Counter::Requests, requests as u64);
+        let _waiting = self.resources.time(Counter::WaitNanos);
+        call(&*self.host)
+    }
+}

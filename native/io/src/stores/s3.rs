@@ -1,0 +1,163 @@
+//! Amazon S3 and the stores that speak its protocol.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use object_store::aws::AmazonS3Builder;
+use paimon_scan_error::{Error, Result};
+use reqwest::Url;
+
+use super::named::{Named, is_name, url};
+use super::{Client, Settings, Values, objects, s3_identity, sts};
+use crate::StorageOptions;
+
+const ENDPOINT: &[&str] = &["endpoint", "endpoint.url.s3", "endpoint.url", "bucket.endpoint.suffix"];
+const REGION: &[&str] = &["endpoint.region", "region", "default.region", "bucket.region", "userinfo.region"];
+const PATH_STYLE: &[&str] = &["path.style.access", "enable.path.style.access", "path.style", "use.path.style"];
+const TLS: &[&str] = &["connection.ssl.enabled", "enable.ssl", "connection.secure.enabled", "usehttps"];
+const REQUESTER_PAYS: &[&str] = &["requester.pays.enabled", "request.payer"];
+const ENCRYPTION: &[&str] =
+    &["encryption.algorithm", "server.side.encryption.algorithm", "server.side.encryption.type"];
+
+/// Options that change who asks, or how, in a way that is not built.
+const REFUSED: &[(&[&str], &str)] = &[
+    (&["delegation.token.binding"], "a delegation token"),
+    (&["custom.signers"], "a custom signer"),
+    (&["accesspoint.arn"], "an access point"),
+    (&["proxy.host"], "a proxy set by options"),
+];
+
+pub(super) struct Vendor {
+    pub(super) name: &'static str,
+    /// Strongest first.
+    pub(super) prefixes: &'static [&'static str],
+    /// The endpoint of a region, and the region of an endpoint.
+    host_of: fn(Option<&str>) -> Option<String>,
+    region_of: fn(&str) -> Option<&str>,
+}
+
+pub(super) fn amazon(bucket: &str, options: &StorageOptions) -> Result<Settings> {
+    let vendor = Vendor {
+        name: "S3",
+        prefixes: &["s3.", "s3a.", "fs.s3a.", "aws.s3.", "aws.", "use."],
+        host_of: |region| Some(amazon_host("s3", region.unwrap_or("us-east-1"))),
+        region_of: |host| {
+            let labels = host.trim_end_matches(".cn").strip_suffix(".amazonaws.com")?.trim_end_matches(".vpce");
+            let last = labels.rsplit('.').next()?;
+            Some(last.strip_prefix("s3-").unwrap_or(last)).filter(|region| region.matches('-').count() >= 2)
+        },
+    };
+    configure(&vendor, bucket, options)
+}
+
+pub(super) fn amazon_host(service: &str, region: &str) -> String {
+    format!("{service}.{region}.amazonaws.com{}", if region.starts_with("cn-") { ".cn" } else { "" })
+}
+
+pub(super) fn alibaba(authority: &str, options: &StorageOptions) -> Result<Settings> {
+    let vendor = Vendor {
+        name: "OSS",
+        prefixes: &["oss.", "fs.oss.", "aliyun.oss."],
+        host_of: |region| Some(format!("oss-{}.aliyuncs.com", region?.trim_start_matches("oss-"))),
+        region_of: |host| {
+            Some(host.strip_suffix(".aliyuncs.com")?.rsplit_once("oss-")?.1.trim_end_matches("-internal"))
+        },
+    };
+    // OSS-HDFS has a protocol of its own.
+    if authority.contains("oss-dls.") || options.iter().any(|(_, value)| value.contains("oss-dls.aliyuncs.com")) {
+        return Err(Error::unsupported("OSS-HDFS is read only through the host's Jindo file system"));
+    }
+    // A path may name the endpoint after the bucket.
+    let Some((bucket, endpoint)) = authority.split_once('.') else { return configure(&vendor, authority, options) };
+    let endpoint = [(format!("oss.bucket.{bucket}.endpoint"), endpoint.to_owned())];
+    configure(&vendor, bucket, &options.overlaid(&endpoint.into_iter().collect()))
+}
+
+pub(super) fn tencent(bucket: &str, options: &StorageOptions) -> Result<Settings> {
+    let vendor = Vendor {
+        name: "COS",
+        prefixes: &["cosn.", "cos.", "fs.cosn.", "tencent.cos."],
+        host_of: |region| Some(format!("cos.{}.myqcloud.com", region?)),
+        region_of: |host| host.strip_suffix(".myqcloud.com")?.rsplit('.').next(),
+    };
+    configure(&vendor, bucket, options)
+}
+
+pub(super) fn huawei(bucket: &str, options: &StorageOptions) -> Result<Settings> {
+    let vendor = Vendor {
+        name: "OBS",
+        prefixes: &["obs.", "fs.obs."],
+        host_of: |region| Some(format!("obs.{}.myhuaweicloud.com", region?)),
+        region_of: |host| host.strip_suffix(".myhuaweicloud.com")?.rsplit('.').next(),
+    };
+    configure(&vendor, bucket, options)
+}
+
+/// Google's store, for those who hold HMAC keys.
+pub(super) fn google(bucket: &str, options: &StorageOptions) -> Result<Settings> {
+    let host_of = |_: Option<&str>| Some("storage.googleapis.com".to_owned());
+    configure(&Vendor { name: "GCS", prefixes: super::gcs::PREFIXES, host_of, region_of: |_| None }, bucket, options)
+}
+
+fn configure(vendor: &Vendor, bucket: &str, options: &StorageOptions) -> Result<Settings> {
+    if !is_name(bucket) {
+        return Err(Error::unsupported(format!("the path names no valid {} bucket", vendor.name)));
+    }
+    let scopes = [format!("bucket.{}.", bucket.to_ascii_lowercase())];
+    let mut named = Named::new(options, vendor.prefixes, &scopes);
+    // Doris hands its backends `AWS_*` for every vendor. They are never mixed with the vendor's own options.
+    if vendor.name != "S3" && [ENDPOINT, REGION, s3_identity::ACCESS_KEY].iter().all(|n| named.find(n).is_none()) {
+        let generic = Named::new(options, &["aws.", "use."], &scopes);
+        named = if generic.find(ENDPOINT).is_some() { generic } else { named };
+    }
+    named.refuse(REFUSED)?;
+    // The store itself undoes these kinds of encryption.
+    let by_store = ["AES256", "SSE-S3", "SSE-KMS", "DSSE-KMS", "KMS", "SSE-COS", "SM4"];
+    if named.any(ENCRYPTION).is_some_and(|name| !by_store.iter().any(|known| known.eq_ignore_ascii_case(name))) {
+        named.refuse(&[(ENCRYPTION, "encryption with the client's own key")])?;
+    }
+
+    let tls = named.flag(TLS)?.unwrap_or(true);
+    let region = named.parsed(REGION, "a region's name", |text| is_name(text).then_some(text))?;
+    let endpoint = named.url(ENDPOINT, tls)?.or_else(|| url(&(vendor.host_of)(region)?, tls)).ok_or_else(|| {
+        let (name, prefix) = (vendor.name, vendor.prefixes[0]);
+        Error::unsupported(format!("the storage options hold no {name} endpoint; set {prefix}endpoint"))
+    })?;
+    let region = region.or_else(|| (vendor.region_of)(endpoint.host_str()?)).unwrap_or("us-east-1");
+
+    let mut values = s3_identity::choose(vendor, &named, region)?;
+    values.set("bucket", bucket);
+    values.set("region", region);
+    values.set("request_payer", named.is_set(REQUESTER_PAYS)?.then_some("true"));
+    values.set("endpoint", &*bucket_url(endpoint.clone(), bucket, named.is_set(PATH_STYLE)?));
+    Ok(Settings { protocol: "S3", values, connect })
+}
+
+/// As in Amazon's clients, the bucket goes into the host name unless that could not resolve or match a certificate.
+fn bucket_url(mut endpoint: Url, bucket: &str, path_style: bool) -> String {
+    let host = endpoint.host_str().unwrap_or_default().to_owned();
+    let is_address = host == "localhost" || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok();
+    let is_label = bucket.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-');
+    let in_host =
+        !path_style && !is_address && is_label && endpoint.set_host(Some(&format!("{bucket}.{host}"))).is_ok();
+    let base = endpoint.as_str().trim_end_matches('/');
+    if in_host { base.to_owned() } else { format!("{base}/{bucket}") }
+}
+
+/// Given no keys the library asks instance metadata, so [`s3_identity`] leaves them out only when told to.
+fn connect(values: &Values) -> Result<Arc<dyn Client>> {
+    // The endpoint already names the bucket, in its host or its path, and this style uses it as it is.
+    let mut builder = AmazonS3Builder::new()
+        .with_client_options(objects::http_options(values.get("endpoint")))
+        .with_retry(objects::no_retries())
+        .with_virtual_hosted_style_request(true);
+    for (name, value) in values.for_library() {
+        builder = builder.with_config(name.parse().map_err(Error::internal)?, value);
+    }
+    if values.get(sts::ROLE).is_some() {
+        let caller = || builder.clone().build().map(|store| store.credentials().clone()).map_err(Error::unsupported);
+        let role = sts::Role::new(values, caller)?;
+        builder = builder.with_credentials(Arc::new(role));
+    }
+    objects::client(builder.build())
+}
