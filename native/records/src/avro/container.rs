@@ -12,6 +12,8 @@ const MAGIC: &[u8] = b"Obj\x01";
 pub const MARKER_BYTES: usize = 16;
 /// A little more than the size at which Avro's writer ends a block.
 const USUAL_BLOCK_BYTES: usize = 72 << 10;
+/// What decoding the largest block size takes.
+const BZIP2_TABLE_BYTES: usize = 3700 << 10;
 
 enum Codec {
     None,
@@ -19,7 +21,6 @@ enum Codec {
     Snappy,
     /// With a context while blocks are being unpacked.
     Zstd(Option<Zstd>),
-    /// Left to arrow-avro, which has the only decoder of it.
     Bzip2,
 }
 
@@ -84,11 +85,6 @@ impl Container {
         Ok(Some(Block { rows: rows.into(), data }))
     }
 
-    /// Whether [`Self::unpack`] leaves blocks compressed, so that they cannot be joined.
-    pub fn stays_compressed(&self) -> bool {
-        matches!(self.codec, Codec::Bzip2)
-    }
-
     /// Frees what unpacking needed. A merge keeps many files open, and decodes one at a time.
     pub fn rest(&mut self) {
         if let Codec::Zstd(kept) = &mut self.codec {
@@ -100,7 +96,13 @@ impl Container {
     pub fn unpack(&mut self, block: &Block, out: &mut Buffer, resources: &Resources) -> Result<()> {
         let data = &block.data[..];
         match &mut self.codec {
-            Codec::None | Codec::Bzip2 => out.append(data),
+            Codec::None => out.append(data),
+            Codec::Bzip2 => {
+                let _tables = resources.reserve(BZIP2_TABLE_BYTES, "a bzip2 decoder")?;
+                let mut source = bzip2::bufread::MultiBzDecoder::new(data);
+                while out.read_step(&mut source)? {}
+                Ok(())
+            }
             Codec::Zstd(kept) => {
                 let zstd = kept.take().map_or_else(|| Zstd::new(resources), Ok)?;
                 out.append(kept.insert(zstd).decompress(data, USUAL_BLOCK_BYTES.min(data.len() * 64))?)

@@ -41,7 +41,7 @@ pub fn open_avro(request: Request) -> Result<Box<dyn Decoder>> {
         .collect();
     let records = fields.iter().any(|field| held(&field.name)).then(|| {
         root.want(&TypeKind::Row(fields.clone()).into());
-        Records::new(root, container.stays_compressed())
+        Records::new(root)
     });
     let file = AvroFile {
         container,
@@ -91,9 +91,6 @@ impl Chunks for AvroFile {
             rows.end = place.end;
             if self.records.is_some() {
                 self.container.unpack(&block, &mut data, &self.resources)?;
-                if self.container.stays_compressed() {
-                    break;
-                }
             }
         }
         self.container.rest();
@@ -122,30 +119,28 @@ struct Records {
     root: Node,
     header: Vec<u8>,
     projection: Option<AvroSchema>,
-    compressed: bool,
 }
 
 impl Records {
-    fn new(root: Node, compressed: bool) -> Self {
+    fn new(root: Node) -> Self {
         // Up to Paimon 1.0 the root is a union with NULL, which arrow-avro takes only as a field.
         let text = |which| {
             let row = root.to_json("r", which);
             format!(r#"{{"type":"record","name":"file","fields":[{{"name":"row","type":{row}}}]}}"#)
         };
         let (all, wanted) = (text(Members::All), text(Members::Wanted));
-        let header = container::header(&all, if compressed { "bzip2" } else { "null" });
-        Self { header, projection: (wanted != all).then(|| AvroSchema::new(wanted)), root, compressed }
+        let header = container::header(&all, "null");
+        Self { header, projection: (wanted != all).then(|| AvroSchema::new(wanted)), root }
     }
 
     fn decode(&self, data: &[u8], rows: usize, fields: &[Field], resources: &Resources) -> Result<Vec<ArrayRef>> {
         let damaged = |cause: &dyn std::fmt::Display| Error::corrupt(format!("an Avro block is damaged: {cause}"));
-        if rows > data.len() && !self.compressed {
+        if rows > data.len() {
             return Err(damaged(&"it has more rows than bytes"));
         }
         // An estimate: arrow-avro copies the block and grows its arrays by doubling. The result is charged exactly.
-        let copies = if self.compressed { 16 } else { 3 };
         let slots = rows.saturating_mul(self.root.wanted_leaves() * size_of::<u128>());
-        let _memory = resources.reserve(slots.saturating_add(data.len() * copies), "decoding an Avro block")?;
+        let _memory = resources.reserve(slots.saturating_add(data.len() * 3), "decoding an Avro block")?;
 
         // arrow-avro never returns from a block that has bytes after its last record. Claiming twice the rows turns
         // such bytes into a second batch or an error, while a sound block just ends.

@@ -28,6 +28,11 @@ fn file(schema: &Json, codec: &str, blocks: &[(i64, Vec<u8>)]) -> Vec<u8> {
                 let packed = snap::raw::Encoder::new().compress_vec(plain).unwrap();
                 [packed, crc32fast::hash(plain).to_be_bytes().to_vec()].concat()
             }
+            "bzip2" => {
+                let mut encoder = bzip2::write::BzEncoder::new(Vec::new(), Default::default());
+                encoder.write_all(plain).unwrap();
+                encoder.finish().unwrap()
+            }
             "deflate" => {
                 let mut encoder = flate2::write::DeflateEncoder::new(Vec::new(), Default::default());
                 encoder.write_all(plain).unwrap();
@@ -130,9 +135,9 @@ fn a_block_that_is_cut_or_miscounted_is_an_error() {
 
 #[test]
 fn a_block_that_expands_beyond_the_budget_is_refused() {
-    for codec in ["deflate", "snappy", "zstandard"] {
-        let bytes = file(&record("r", json!({"n": "long"})), codec, &[(1, vec![0; 4 << 20])]);
-        assert_eq!(Read { budget: 1 << 20, ..numbers(codec).1 }.run(&bytes).unwrap_err().kind(), Kind::Memory);
+    for codec in ["deflate", "snappy", "zstandard", "bzip2"] {
+        let bytes = file(&record("r", json!({"n": "long"})), codec, &[(1, vec![0; 6 << 20])]);
+        assert_eq!(Read { budget: 5 << 20, ..numbers(codec).1 }.run(&bytes).unwrap_err().kind(), Kind::Memory);
     }
 }
 
