@@ -10,18 +10,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 use arrow::array::ArrayRef;
-use arrow::buffer::{Buffer, MutableBuffer};
 use arrow::datatypes::DataType as ArrowType;
-use bytes::Bytes;
 use paimon_scan_error::{Error, Kind, Result};
 use paimon_scan_resources::{Counter, Reservation, Resources};
 use paimon_scan_table::{Source, WindowCaps};
 
-use crate::decode::decode;
+use crate::decode::Decoder;
 use crate::encode::{Encoder, WHAT};
 
-/// Parts start at multiples of this, so that arrays of the widest values can share them. A length takes as much.
-const ALIGNMENT: usize = size_of::<u128>();
 /// A block's rows, its length and its checksum.
 type Header = [[u8; 8]; 3];
 
@@ -71,12 +67,11 @@ impl Writer<'_> {
         let (mut block, mut memory) = (vec![0; size_of::<Header>()], self.format.resources.reserve(self.bytes, WHAT)?);
         block.reserve(self.bytes);
         let mut part = |data: &[u8]| {
-            let end = block.len() + ALIGNMENT + data.len().next_multiple_of(ALIGNMENT);
+            let end = block.len() + size_of::<usize>() + data.len();
             memory.resize(end.max(memory.bytes()), WHAT)?;
             block.reserve_exact(end - block.len());
-            block.extend((data.len() as u128).to_ne_bytes());
+            block.extend(data.len().to_ne_bytes());
             block.extend_from_slice(data);
-            block.resize(end, 0);
             Ok(())
         };
         self.columns.iter_mut().try_for_each(|column| column.drain(&mut part))?;
@@ -94,18 +89,6 @@ fn checksum(rows: usize, body: &[u8]) -> u64 {
     (rows as u64) << 32 | u64::from(crc32fast::hash(body))
 }
 
-/// The block's bytes stay charged for as long as any array shares them.
-struct Block {
-    bytes: MutableBuffer,
-    _memory: Reservation,
-}
-
-impl AsRef<[u8]> for Block {
-    fn as_ref(&self) -> &[u8] {
-        &self.bytes
-    }
-}
-
 pub(crate) struct SpilledRun {
     format: Arc<Format>,
     file: File,
@@ -119,7 +102,8 @@ impl SpilledRun {
     pub(crate) fn write(mut source: crate::Run, current: Option<usize>, format: &Arc<Format>) -> Result<Self> {
         let resources = &format.resources;
         let _timer = resources.time(Counter::SpillNanos);
-        let file = tempfile::tempfile_in(&format.folder).map_err(|cause| format.failure(cause))?;
+        let file = std::fs::create_dir_all(&format.folder).and_then(|()| tempfile::tempfile_in(&format.folder));
+        let file = file.map_err(|cause| format.failure(cause))?;
         let columns = format.layouts.iter().map(Encoder::new).collect::<Result<_>>()?;
         let memory = resources.empty_reservation();
         let mut writer = Writer { format, file, columns, rows: 0, bytes: 0, blocks: 0, memory };
@@ -141,17 +125,17 @@ impl SpilledRun {
         Ok(Self { format: format.clone(), file, blocks, columns: Vec::new(), memory: resources.empty_reservation() })
     }
 
-    fn read_block(&mut self) -> Result<(usize, Buffer)> {
+    fn read_block(&mut self) -> Result<(usize, Vec<u8>, Reservation)> {
         let mut header = Header::default();
         self.file.read_exact(header.as_flattened_mut()).map_err(|cause| self.format.failure(cause))?;
         let [rows, length, expected] = header.map(u64::from_ne_bytes);
-        let _memory = self.format.resources.reserve(length as usize, WHAT)?;
-        let mut bytes = MutableBuffer::from_len_zeroed(length as usize);
+        let memory = self.format.resources.reserve(length as usize, WHAT)?;
+        let mut bytes = vec![0; length as usize];
         self.file.read_exact(&mut bytes).map_err(|cause| self.format.failure(cause))?;
         if checksum(rows as usize, &bytes) != expected {
             return Err(self.format.failure(io::Error::other("a block was read back changed")));
         }
-        Ok((rows as usize, Bytes::from_owner(Block { bytes, _memory }).into()))
+        Ok((rows as usize, bytes, memory))
     }
 }
 
@@ -163,16 +147,9 @@ impl Source for SpilledRun {
         self.blocks = blocks;
         let format = self.format.clone();
         let _timer = format.resources.time(Counter::SpillNanos);
-        let (rows, block) = self.read_block()?;
-        let mut position = 0;
-        let mut part = || {
-            let length =
-                block[position..].first_chunk().ok_or_else(|| Error::internal("a spilled block ends early"))?;
-            let (start, length) = (position + ALIGNMENT, u128::from_ne_bytes(*length) as usize);
-            position = start + length.next_multiple_of(ALIGNMENT);
-            Ok(block.slice_with_length(start, length))
-        };
-        let columns = format.layouts.iter().map(|layout| decode(layout, rows, &mut part, &mut self.memory));
+        let (rows, block, _memory) = self.read_block()?;
+        let mut decoder = Decoder { block: &block, memory: &mut self.memory, resources: &format.resources };
+        let columns = format.layouts.iter().map(|layout| decoder.column(layout, rows));
         self.columns = columns.collect::<Result<_>>()?;
         Ok(Some(rows))
     }

@@ -31,7 +31,7 @@ pub struct Spill {
 }
 
 impl Spill {
-    /// The folder is not touched until a merge spills.
+    /// The folder is not made or touched until a merge spills.
     pub fn new(folder: &Path, resources: &Resources) -> Self {
         let (budget, open_runs) = (resources.memory_limit(), OpenRuns::new(resources));
         Self { folder: folder.into(), budget, open_runs, resources: resources.clone() }

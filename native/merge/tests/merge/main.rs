@@ -6,4 +6,5 @@ mod behaviour;
 mod model;
 mod random;
 mod sketches;
+mod staged;
 mod table;

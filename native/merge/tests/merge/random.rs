@@ -10,7 +10,7 @@ use paimon_scan_table::{DataType, Field, Release, Schema, TypeKind, Value, speci
 use crate::model::Model;
 use crate::table::{Record, atomic, caps, drain, schema, source};
 
-fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
+pub fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.usize(..choices.len())]
 }
 
@@ -51,7 +51,7 @@ fn value(rng: &mut Rng, data_type: &DataType) -> Value {
 }
 
 /// With the options of `engine`, and whether its records may be retractions.
-fn random_schema(rng: &mut Rng, engine: &str) -> (Schema, bool) {
+pub fn random_schema(rng: &mut Rng, engine: &str) -> (Schema, bool) {
     let keys = rng.usize(1..=3);
     let mut columns = Vec::new();
     for name in &["k1", "k2", "k3"][..keys] {
@@ -111,7 +111,7 @@ fn random_schema(rng: &mut Rng, engine: &str) -> (Schema, bool) {
     (schema, retracts)
 }
 
-fn random_runs(rng: &mut Rng, schema: &Schema, retracts: bool, count: usize) -> Vec<Vec<Record>> {
+pub fn random_runs(rng: &mut Rng, schema: &Schema, retracts: bool, count: usize) -> Vec<Vec<Record>> {
     let (key_fields, value_fields) = schema.fields.split_at(schema.primary_keys.len());
     let shapes: Vec<u8> = key_fields.iter().map(|_| rng.u8(..4)).collect();
     let size = pick(rng, &[5, 40, 1000 / count]);
