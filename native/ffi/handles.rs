@@ -52,8 +52,9 @@ pub fn add_descriptor(reader: Reader) -> i64 {
 
 pub fn add_scan(schema: SchemaRef, scan: Scan) -> i64 {
     let resources = scan.resources().clone();
-    let id = insert(Object::Scan(Arc::new(OpenScan { schema, resources, state: Mutex::new(Ok(scan)) })));
-    tracing::debug!("scan {id} opened");
+    let id =
+        insert(Object::Scan(Arc::new(OpenScan { schema, resources: resources.clone(), state: Mutex::new(Ok(scan)) })));
+    tracing::debug!(query = resources.query_id(), "scan {id} opened");
     id
 }
 
@@ -90,7 +91,7 @@ pub fn with_next_batch<T>(id: i64, deliver: impl FnOnce(Option<RecordBatch>) -> 
     let step = AssertUnwindSafe(|| open.resources.check_cancelled().and_then(|()| deliver(scan.next_batch()?)));
     let result = catch_unwind(step).unwrap_or_else(|panic| Err(Error::from_panic(Kind::Internal, &*panic)));
     if let Err(error) = &result {
-        tracing::debug!("scan {id} failed: {error}");
+        tracing::debug!(query = open.resources.query_id(), "scan {id} failed: {error}");
         *state = Err(error.clone());
     }
     result
@@ -102,7 +103,7 @@ pub fn close(id: i64) -> Result<()> {
     if let Object::Scan(open) = object {
         open.resources.cancel();
         *lock(&open.state) = Err(closed("scan"));
-        tracing::debug!("scan {id} closed: {:?}", open.resources.metrics());
+        tracing::debug!(query = open.resources.query_id(), "scan {id} closed: {:?}", open.resources.metrics());
     }
     Ok(())
 }

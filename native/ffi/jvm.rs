@@ -8,7 +8,7 @@ use paimon_scan_scan::{Reader, ScanOptions, StorageOptions};
 
 use crate::export::{self, Target};
 use crate::guard::{Failure, guard};
-use crate::{handles, log};
+use crate::{handles, log, memory};
 
 type ByteArrays<'local> = JObjectArray<'local, JByteArray<'local>>;
 
@@ -49,10 +49,12 @@ extern "system" fn Java_dev_paimonscan_internal_Native_open(
     splits: ByteArrays,
     storage: ByteArrays,
     options: JByteArray,
+    account: jlong,
 ) -> jlong {
     guard(env, |env| {
         let reader = handles::descriptor(descriptor)?;
-        let options = ScanOptions::parse(&env.convert_byte_array(&options)?)?;
+        let mut options = ScanOptions::parse(&env.convert_byte_array(&options)?)?;
+        options.memory_hook = memory::hook(env, account)?;
         let scan = reader.open(&copy_all(env, &splits)?, &storage_options(env, &storage)?, options)?;
         Ok(handles::add_scan(reader.schema(), scan))
     })

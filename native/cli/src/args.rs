@@ -95,9 +95,9 @@ pub struct TableArgs {
     /// Merge rows by the rules of this Paimon release [default: 2.1]
     #[arg(long, value_name = "VERSION", help_heading = "Settings")]
     pub paimon_version: Option<String>,
-    /// The memory that planning may use, and then all reading threads together
-    #[arg(long, value_name = "SIZE", default_value = "1GiB", value_parser = size, help_heading = "Settings")]
-    pub memory: usize,
+    /// The memory that planning may use, and then all reading threads together [default: 1GiB, or a dump's]
+    #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "Settings")]
+    pub memory: Option<usize>,
 }
 
 #[derive(Args)]
@@ -125,6 +125,9 @@ pub struct ReadArgs {
     /// Read this many splits at once. Above 1, the order of rows varies
     #[arg(long, value_name = "COUNT", default_value = "1", help_heading = "Settings")]
     pub threads: NonZeroUsize,
+    /// Where merges that exceed --memory spill [default: the system's temporary folder]
+    #[arg(long, value_name = "FOLDER", help_heading = "Settings")]
+    pub spill_folder: Option<PathBuf>,
     /// How to write the rows [default: by the extension of --output, else table]
     #[arg(short, long, help_heading = "Output")]
     pub format: Option<Format>,

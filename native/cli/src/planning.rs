@@ -4,6 +4,7 @@ use paimon_scan_error::{Error, Kind, Result};
 use paimon_scan_io::{FileIo, StorageOptions};
 use paimon_scan_plan::{Counts, Query, Table};
 use paimon_scan_resources::Resources;
+use paimon_scan_scan::ScanOptions;
 use paimon_scan_table::descriptor::{Filter, FilterMode};
 use paimon_scan_table::types::near_match;
 use paimon_scan_table::{Descriptor, Predicate, Split};
@@ -25,7 +26,7 @@ pub struct Opened {
 impl Opened {
     pub fn new(args: &TableArgs, storage: &StorageOptions) -> Result<Self> {
         let name = Name::parse(&args.table)?;
-        let io = FileIo::new(storage, Resources::new(args.memory));
+        let io = FileIo::new(storage, Resources::new(args.memory.unwrap_or(ScanOptions::default().memory_bytes)));
         io.check(&name.location)?;
         let (options, zone) = (environment::options(args, name.branch.as_deref())?, environment::zone(args)?);
         let table = Table::open(&io, &name.location, &options, &zone).map_err(|error| match error.kind() {

@@ -1,11 +1,12 @@
 //! A plan on disk: a folder with `descriptor.json` and `split-1-of-N.bin` to `split-N-of-N.bin`. The names carry the
-//! count, so that a lost split is an error and not fewer rows.
+//! count, so that a lost split is an error and not fewer rows. A dump of a scan also has `options.json`.
 
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use paimon_scan_error::{Context, Error, Result};
+use paimon_scan_scan::ScanOptions;
 use paimon_scan_table::descriptor::{MOST_BYTES, parse_limited};
 use serde_json::Value as Json;
 
@@ -79,6 +80,16 @@ pub fn load_descriptor(path: &Path, args: &TableArgs) -> Result<Description> {
         Json::Object(object) => Ok(Description(object)),
         _ => Err(Error::invalid(place())),
     }
+}
+
+/// A dump may come from anyone, so it does not choose the folders that are written to.
+pub fn load_options(descriptor: &Path) -> Result<ScanOptions> {
+    let path = descriptor.with_file_name("options.json");
+    if !path.is_file() {
+        return Ok(ScanOptions::default());
+    }
+    let options = ScanOptions::parse(&fs::read(&path).map_err(|error| file_error(&path, &error))?);
+    Ok(ScanOptions { spill_folder: None, dump_folder: None, ..options.within(|| path.display())? })
 }
 
 /// The `chosen` files, or else all the splits beside the descriptor.

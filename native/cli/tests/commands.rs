@@ -226,6 +226,26 @@ fn a_mistake_is_named_with_its_near_match() {
 }
 
 #[test]
+fn a_dumped_scan_is_replayed_with_its_own_filter_and_budget() {
+    let (folder, plan) = scratch("plan");
+    text(&["plan", "orders", "--output", &plan]);
+    let read = |name: &str| fs::read(format!("{plan}/{name}")).unwrap();
+    let (descriptor, splits) = (read("descriptor.json"), [read("split-1-of-2.bin"), read("split-2-of-2.bin")]);
+    let dumps = folder.path().join("dumps");
+    let dump = |memory: usize| {
+        let options = json!({"filter": {"op": "gt", "column": "id", "value": 1}, "memoryBytes": memory,
+            "dumpFolder": dumps.join(memory.to_string())});
+        let options = paimon_scan_scan::ScanOptions::parse(options.to_string().as_bytes()).unwrap();
+        paimon_scan_scan::Reader::new(&descriptor).unwrap().open(&splits, &Default::default(), options).unwrap();
+        dumps.join(memory.to_string()).read_dir().unwrap().next().unwrap().unwrap().path().display().to_string()
+    };
+    let (expected, starved) = (rows(&["orders", "--where", "id > 1"]), dump(100));
+    assert_eq!(rows(&[&dump(64 << 20)]), expected);
+    assert!(failure(&["read", &starved]).1.contains("budget of 100 "));
+    assert_eq!(rows(&[&starved, "--memory", "64MiB"]), expected);
+}
+
+#[test]
 fn a_saved_plan_reads_the_same_from_any_editor() {
     let (_folder, plan) = scratch("plan");
     assert!(text(&["plan", "numbers", "--output", &plan]).contains("4 splits"));

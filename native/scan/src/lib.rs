@@ -5,6 +5,7 @@
 //! converts the rows to the host's Arrow layout (`export`).
 
 mod branch;
+mod dump;
 mod export;
 mod options;
 mod query;

@@ -6,12 +6,14 @@ use arrow::datatypes::SchemaRef;
 use paimon_scan_error::{Context, Error, Result};
 use paimon_scan_expr::{AccessRules, Rules};
 use paimon_scan_io::{FileIo, StorageOptions};
+use paimon_scan_resources::Workers;
 use paimon_scan_spill::Spill;
 use paimon_scan_table::descriptor::Filter;
 use paimon_scan_table::predicate::ColumnRef;
 use paimon_scan_table::{Descriptor, Field, Predicate, Split, Value, WindowCaps, special};
 
 use crate::branch::{Branch, Counterparts};
+use crate::dump::dump;
 use crate::export::arrow_schema;
 use crate::query::{Query, include};
 use crate::read::DataRead;
@@ -25,6 +27,8 @@ pub struct Reader(Arc<Table>);
 
 struct Table {
     descriptor: Descriptor,
+    /// As it came, for dumps.
+    json: Box<[u8]>,
     rules: Rules,
     view: View,
     /// Every column that can be named.
@@ -45,6 +49,7 @@ pub(crate) struct Opened {
     pub(crate) io: FileIo,
     spill: Spill,
     pub(crate) caps: WindowCaps,
+    _workers: Workers,
 }
 
 /// The output rows of one split.
@@ -58,12 +63,17 @@ impl Reader {
     pub fn new(descriptor_json: &[u8]) -> Result<Reader> {
         let descriptor = Descriptor::parse(descriptor_json)?;
         let place = format!("table {}", descriptor.location);
-        Table::new(descriptor).map(|table| Reader(Arc::new(table))).within(|| place)
+        Table::new(descriptor, descriptor_json).map(|table| Reader(Arc::new(table))).within(|| place)
     }
 
     /// The schema of every batch.
     pub fn schema(&self) -> SchemaRef {
         self.0.schema.clone()
+    }
+
+    /// The Paimon field behind each column of a batch.
+    pub fn columns(&self) -> &[Field] {
+        &self.0.output
     }
 
     /// Says whether a split can be read: an error of the kind `Unsupported` gives the reason why not. It reads no data
@@ -76,6 +86,10 @@ impl Reader {
     pub fn open(&self, splits: &[impl AsRef<[u8]>], storage: &StorageOptions, options: ScanOptions) -> Result<Scan> {
         let table = &self.0;
         let scan = || {
+            if let Some(parent) = &options.dump_folder {
+                let folder = dump(parent, &table.json, splits, &options)?;
+                tracing::info!(query = options.query_id.as_deref(), "a scan was dumped to {}", folder.display());
+            }
             let query = match &options.filter {
                 Some(json) => {
                     let added = Filter::bind(json, &table.all, &table.descriptor.columns)?;
@@ -87,7 +101,8 @@ impl Reader {
             let io = FileIo::new(storage, options.resources());
             let caps = options.caps(io.resources())?;
             let spill = Spill::new(&options.spill_folder.clone().unwrap_or_else(std::env::temp_dir), io.resources());
-            let opened = Opened { table: table.clone(), query, io, spill, caps };
+            let _workers = options.start_workers(io.resources())?;
+            let opened = Opened { table: table.clone(), query, io, spill, caps, _workers };
             let splits = splits.iter().map(|bytes| Split::decode(bytes.as_ref())).collect::<Result<_>>()?;
             Scan::new(opened, splits, table.schema.clone(), table.descriptor.limit)
         };
@@ -96,7 +111,7 @@ impl Reader {
 }
 
 impl Table {
-    fn new(descriptor: Descriptor) -> Result<Table> {
+    fn new(descriptor: Descriptor, json: &[u8]) -> Result<Table> {
         let rules = Rules { zone: descriptor.zone.clone(), release: descriptor.release };
         let main = Branch::new(&descriptor.location, &descriptor.branch, &rules)?;
         let (view, visible) = View::of(&descriptor)?;
@@ -116,6 +131,7 @@ impl Table {
             query: Arc::new(Query::new(&output, &Vec::from_iter(&filter), &all)),
             fallback: fallback.transpose()?,
             descriptor,
+            json: json.into(),
             rules,
             view,
             all,

@@ -34,13 +34,17 @@ pub fn read(args: &ReadArgs) -> Outcome {
     }
     // Rows on a terminal show progress by themselves, and a bar would tear them.
     let progress = if args.quiet || on_terminal { ProgressBar::hidden() } else { progress_bar(job.splits.len()) };
-    let (schema, memory) = (reader.schema(), args.query.table.memory);
+    let (schema, memory) = (reader.schema(), args.query.table.memory.unwrap_or(job.options.memory_bytes));
     let threads = args.threads.get().min(job.splits.len()).max(1);
     let run = Run {
         job: &job,
         reader,
         threads,
-        options: ScanOptions { memory_bytes: (memory / threads).max(1), ..ScanOptions::default() },
+        options: ScanOptions {
+            memory_bytes: (memory / threads).max(1),
+            spill_folder: args.spill_folder.clone(),
+            ..job.options.clone()
+        },
         rows: AtomicU64::new(0),
         has_failed: AtomicBool::new(false),
         progress,

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod descriptors;
+mod hosts;
 mod limits;
 mod reads;
 mod table;

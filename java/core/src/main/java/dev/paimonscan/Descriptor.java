@@ -3,11 +3,13 @@ package dev.paimonscan;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.paimonscan.internal.Handle;
+import dev.paimonscan.internal.Memory;
 import dev.paimonscan.internal.Native;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.LongSupplier;
 
 /**
  * A parsed descriptor: a table, and what to read of it. It is thread-safe, and meant to be parsed
@@ -66,8 +68,15 @@ public final class Descriptor implements AutoCloseable {
     byte[][] splitBytes = splits.toArray(new byte[0][]);
     byte[][] storage = flatten(storageOptions);
     byte[] json = options.toJson().getBytes(UTF_8);
-    return new Scan(
-        Handle.create(() -> handle.call(id -> Native.open(id, splitBytes, storage, json))));
+    long account = Memory.open(options.memoryAccount());
+    LongSupplier open =
+        () -> handle.call(id -> Native.open(id, splitBytes, storage, json, account));
+    try {
+      return new Scan(Handle.create(open, () -> Memory.close(account)));
+    } catch (RuntimeException failure) {
+      Memory.close(account);
+      throw failure;
+    }
   }
 
   /** Frees the descriptor. Open scans go on. Closing again does nothing. */

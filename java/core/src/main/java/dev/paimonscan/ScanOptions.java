@@ -1,5 +1,6 @@
 package dev.paimonscan;
 
+import java.nio.file.Path;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Objects;
@@ -8,13 +9,16 @@ import java.util.TreeMap;
 
 /** The settings of one scan. Immutable: each {@code with} method returns a changed copy. */
 public final class ScanOptions {
-  private static final ScanOptions DEFAULTS = new ScanOptions(Collections.emptyMap());
+  private static final ScanOptions DEFAULTS = new ScanOptions(Collections.emptyMap(), null);
 
   /** Each option's value as JSON. */
   private final Map<String, String> values;
 
-  private ScanOptions(Map<String, String> values) {
+  private final MemoryAccount memoryAccount;
+
+  private ScanOptions(Map<String, String> values, MemoryAccount memoryAccount) {
     this.values = values;
+    this.memoryAccount = memoryAccount;
   }
 
   public static ScanOptions defaults() {
@@ -41,9 +45,39 @@ public final class ScanOptions {
     return with("batchRows", Integer.toString(rows));
   }
 
+  /** How many threads decode, the caller's among them. The default is 1. */
+  public ScanOptions withThreads(int threads) {
+    return with("threads", Integer.toString(threads));
+  }
+
   /** The size at which a batch is cut. A single row may be larger. */
   public ScanOptions withBatchBytes(long bytes) {
     return with("batchBytes", Long.toString(bytes));
+  }
+
+  /** Charges the host for the scan's memory, within the budget. */
+  public ScanOptions withMemoryAccount(MemoryAccount account) {
+    return new ScanOptions(values, Objects.requireNonNull(account));
+  }
+
+  /** Where a merge that exceeds the budget spills. */
+  public ScanOptions withSpillFolder(Path folder) {
+    return with("spillFolder", quoted(folder.toString()));
+  }
+
+  /** The host's name for the query, which the scan's log events carry. */
+  public ScanOptions withQueryId(String id) {
+    return with("queryId", quoted(id));
+  }
+
+  /** Leaves the scan's inputs, without secrets, in a new folder inside this one, for a replay. */
+  public ScanOptions withDumpFolder(Path folder) {
+    return with("dumpFolder", quoted(folder.toString()));
+  }
+
+  /** Null if there is none. */
+  MemoryAccount memoryAccount() {
+    return memoryAccount;
   }
 
   String toJson() {
@@ -60,6 +94,14 @@ public final class ScanOptions {
   private ScanOptions with(String key, String json) {
     Map<String, String> changed = new TreeMap<>(values);
     changed.put(key, json);
-    return new ScanOptions(changed);
+    return new ScanOptions(changed, memoryAccount);
+  }
+
+  private static String quoted(String text) {
+    StringBuilder json = new StringBuilder("\"");
+    for (char c : text.toCharArray()) {
+      json.append(c < ' ' || c == '"' || c == '\\' ? String.format("\\u%04x", (int) c) : c);
+    }
+    return json.append('"').toString();
   }
 }

@@ -19,20 +19,25 @@ public final class Handle {
 
   private final Owner owner;
 
-  private Handle(long id) {
-    owner = new Owner(this, id);
+  private Handle(long id, Runnable afterClose) {
+    owner = new Owner(this, id, afterClose);
     OPEN.add(owner);
   }
 
   /** Loads the library if need be, and takes over the id that {@code creator} returns. */
   public static Handle create(LongSupplier creator) {
+    return create(creator, () -> {});
+  }
+
+  /** {@code afterClose} runs once the native object is freed, unless it could not be created. */
+  public static Handle create(LongSupplier creator, Runnable afterClose) {
     Library.load();
     for (Reference<?> lost = COLLECTED.poll(); lost != null; lost = COLLECTED.poll()) {
       ((Owner) lost).close();
     }
     Log.shareLevel();
     try {
-      return new Handle(creator.getAsLong());
+      return new Handle(creator.getAsLong(), afterClose);
     } finally {
       Log.publish();
     }
@@ -65,15 +70,18 @@ public final class Handle {
 
   private static final class Owner extends PhantomReference<Handle> {
     final long id;
+    private final Runnable afterClose;
 
-    Owner(Handle handle, long id) {
+    Owner(Handle handle, long id, Runnable afterClose) {
       super(handle, COLLECTED);
       this.id = id;
+      this.afterClose = afterClose;
     }
 
     void close() {
       if (OPEN.remove(this)) {
         Native.close(id);
+        afterClose.run();
       }
     }
   }

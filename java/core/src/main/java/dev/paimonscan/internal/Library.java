@@ -22,6 +22,7 @@ public final class Library {
   private static final String VERSION = "0.1.0";
   private static final String INSTALLED_PROPERTY = "paimonscan.library";
   private static final String FOLDER_PROPERTY = "paimonscan.tmpdir";
+  private static final String CAP_PROPERTY = "paimonscan.memory.limit";
 
   /** Kept, so that every call reports the real cause. */
   private static final Throwable FAILURE = tryLoad();
@@ -53,6 +54,13 @@ public final class Library {
       }
       if (!Native.version().equals(VERSION)) {
         return new UnsatisfiedLinkError("it is version " + Native.version() + ", not " + VERSION);
+      }
+      String cap = System.getProperty(CAP_PROPERTY, "");
+      if (!cap.isEmpty()) {
+        if (!cap.matches("[1-9]\\d{0,17}")) {
+          return new IllegalArgumentException(CAP_PROPERTY + " must be a number of bytes");
+        }
+        Memory.setProcessLimit(Long.parseLong(cap));
       }
       return null;
     } catch (IOException | LinkageError | RuntimeException failure) {

@@ -11,7 +11,7 @@ public final class Native {
   public static native void check(long descriptor, byte[] split, byte[][] storageOptions);
 
   public static native long open(
-      long descriptor, byte[][] splits, byte[][] storageOptions, byte[] scanOptions);
+      long descriptor, byte[][] splits, byte[][] storageOptions, byte[] scanOptions, long account);
 
   public static native void exportSchema(long descriptorOrScan, long address);
 

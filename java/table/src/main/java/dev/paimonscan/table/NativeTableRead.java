@@ -6,11 +6,14 @@ import dev.paimonscan.ScanException.Unavailable;
 import dev.paimonscan.ScanException.Unsupported;
 import dev.paimonscan.ScanOptions;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.disk.IOManager;
 import org.apache.paimon.metrics.MetricRegistry;
@@ -26,6 +29,10 @@ import org.apache.paimon.types.RowType;
 final class NativeTableRead implements TableRead {
   private static final String MEMORY_OPTION = "paimon-scan.memory";
   private static final String BATCH_ROWS_OPTION = "paimon-scan.batch-rows";
+  private static final String THREADS_OPTION = "paimon-scan.threads";
+  private static final String SPILL_OPTION = "paimon-scan.spill-folder";
+  private static final String DUMP_OPTION = "paimon-scan.dump-folder";
+  private static final String QUERY_ID_OPTION = "paimon-scan.query-id";
 
   private final Table table;
   private final Query query;
@@ -36,6 +43,7 @@ final class NativeTableRead implements TableRead {
   private final TableRead stock;
 
   private boolean executeFilter;
+  private volatile IOManager ioManager;
 
   /** At most one of these two is set, from the first split on. */
   private Prepared prepared;
@@ -62,6 +70,7 @@ final class NativeTableRead implements TableRead {
   @Override
   public TableRead withIOManager(IOManager ioManager) {
     stock.withIOManager(ioManager);
+    this.ioManager = ioManager;
     return this;
   }
 
@@ -158,8 +167,19 @@ final class NativeTableRead implements TableRead {
       for (Split split : splits) {
         bytes.add(SplitBytes.of(split, parts));
       }
-      return new NativeReader(descriptor.open(bytes, storage.current(), options), shape);
+      ScanOptions spilling = options.withSpillFolder(spillFolder(parts.own.options()));
+      return new NativeReader(descriptor.open(bytes, storage.current(), spilling), shape);
     }
+  }
+
+  /** An engine's folders are often on several disks, so each reader takes any of them. */
+  private Path spillFolder(Map<String, String> tableOptions) {
+    String[] folders = ioManager == null ? null : ioManager.tempDirs();
+    String usual =
+        folders == null || folders.length == 0
+            ? System.getProperty("java.io.tmpdir")
+            : folders[ThreadLocalRandom.current().nextInt(folders.length)];
+    return Paths.get(tableOptions.getOrDefault(SPILL_OPTION, usual));
   }
 
   /** The Arrow types that {@link HeapColumn} reads, all of which are lossless. */
@@ -175,18 +195,27 @@ final class NativeTableRead implements TableRead {
 
   private static ScanOptions scanOptions(Map<String, String> tableOptions) {
     ScanOptions options = ScanOptions.defaults();
-    for (String key : new String[] {MEMORY_OPTION, BATCH_ROWS_OPTION}) {
+    for (String key : new String[] {MEMORY_OPTION, BATCH_ROWS_OPTION, THREADS_OPTION}) {
       String value = tableOptions.get(key);
       try {
-        if (value != null) {
+        if (value != null && key.equals(MEMORY_OPTION)) {
+          options = options.withMemoryBytes(MemorySize.parse(value).getBytes());
+        } else if (value != null) {
+          int count = Integer.parseInt(value.trim());
           options =
-              key.equals(MEMORY_OPTION)
-                  ? options.withMemoryBytes(MemorySize.parse(value).getBytes())
-                  : options.withBatchRows(Integer.parseInt(value.trim()));
+              key.equals(THREADS_OPTION)
+                  ? options.withThreads(count)
+                  : options.withBatchRows(count);
         }
       } catch (IllegalArgumentException e) {
         throw new ScanException.Invalid("the option " + key + " cannot be '" + value + "'");
       }
+    }
+    if (tableOptions.containsKey(DUMP_OPTION)) {
+      options = options.withDumpFolder(Paths.get(tableOptions.get(DUMP_OPTION)));
+    }
+    if (tableOptions.containsKey(QUERY_ID_OPTION)) {
+      options = options.withQueryId(tableOptions.get(QUERY_ID_OPTION));
     }
     return options;
   }

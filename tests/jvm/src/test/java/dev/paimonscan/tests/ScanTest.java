@@ -238,8 +238,9 @@ class ScanTest {
       Rows.read(merged.open());
       assertEquals(Collections.emptyList(), messages);
       logger.setLevel(Level.FINE);
-      Rows.read(merged.open());
+      Rows.read(merged.open(DEFAULTS.withQueryId("q-17")));
       assertFalse(messages.isEmpty());
+      assertTrue(messages.stream().allMatch(text -> text.contains("q-17")), messages::toString);
       String last = messages.get(messages.size() - 1);
       assertTrue(last.matches("FINE .*scan \\d+ closed.*" + merged.rows.size() + ".*"), last);
     } finally {
