@@ -2,12 +2,12 @@ package dev.paimonscan.internal;
 
 import dev.paimonscan.ScanException;
 import java.io.File;
-import java.io.FileNotFoundException;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Paths;
 import java.util.Locale;
 
@@ -32,8 +32,9 @@ public final class Library {
   /** Returns once the library is loaded, or throws {@link ScanException.Unavailable}. */
   public static void load() {
     if (FAILURE != null) {
+      String why = FAILURE instanceof Obstacle ? FAILURE.getMessage() : FAILURE.toString();
       ScanException unavailable =
-          new ScanException.Unavailable("paimon-scan's native library did not load: " + FAILURE);
+          new ScanException.Unavailable("paimon-scan's native library did not load: " + why);
       unavailable.initCause(FAILURE);
       throw unavailable;
     }
@@ -41,20 +42,20 @@ public final class Library {
 
   private static Throwable tryLoad() {
     try {
+      String installed = System.getProperty(INSTALLED_PROPERTY, "");
       // A string literal is one object for all classloaders.
       synchronized ("dev.paimonscan.internal.Library") {
-        if (!joinLoadedLibrary()) {
-          String installed = System.getProperty(INSTALLED_PROPERTY, "");
+        try {
+          loadFromJar("libpaimon_scan_shim.so");
+        } catch (Obstacle noShim) {
           if (installed.isEmpty()) {
             loadFromJar("libpaimon_scan.so");
           } else {
-            System.load(new File(installed).getAbsolutePath());
+            loadInstalled(installed, noShim);
           }
         }
       }
-      if (!Native.version().equals(VERSION)) {
-        return new UnsatisfiedLinkError("it is version " + Native.version() + ", not " + VERSION);
-      }
+      checkVersion(installed);
       String cap = System.getProperty(CAP_PROPERTY, "");
       if (!cap.isEmpty()) {
         if (!cap.matches("[1-9]\\d{0,17}")) {
@@ -63,42 +64,95 @@ public final class Library {
         Memory.setProcessLimit(Long.parseLong(cap));
       }
       return null;
-    } catch (IOException | LinkageError | RuntimeException failure) {
+    } catch (Obstacle | LinkageError | RuntimeException failure) {
       return failure;
     }
   }
 
-  private static boolean joinLoadedLibrary() {
+  private static void loadInstalled(String path, Obstacle noShim) throws Obstacle {
     try {
-      loadFromJar("libpaimon_scan_shim.so");
-      return true;
-    } catch (IOException | UnsatisfiedLinkError notLoadedYet) {
-      return false;
+      System.load(new File(path).getAbsolutePath());
+    } catch (UnsatisfiedLinkError e) {
+      if (String.valueOf(e.getMessage()).contains("another classloader")) {
+        throw new Obstacle(
+            "another classloader has loaded it, and to share it this one must load a file from the"
+                + " jar. But "
+                + noShim.problem,
+            noShim.remedy,
+            e);
+      }
+      throw wrongInstalled(path, "does not load (" + e.getMessage() + ")", e);
     }
   }
 
-  private static void loadFromJar(String name) throws IOException {
-    String resource = "/dev/paimonscan/natives/" + platform() + "/" + name;
-    try (InputStream in = Library.class.getResourceAsStream(resource)) {
+  private static void checkVersion(String installed) throws Obstacle {
+    String found;
+    try {
+      found = "is version " + Native.version();
+    } catch (UnsatisfiedLinkError e) {
+      found = "is another library";
+    }
+    if (found.equals("is version " + VERSION)) {
+      return;
+    }
+    if (!installed.isEmpty()) {
+      throw wrongInstalled(installed, found, null);
+    }
+    throw new Obstacle(
+        "the jar's library " + found + ", but its classes are version " + VERSION,
+        "Keep one paimon-scan-core jar on the class path, and do not merge jars of two versions",
+        null);
+  }
+
+  private static Obstacle wrongInstalled(String path, String fault, Throwable cause) {
+    return new Obstacle(
+        INSTALLED_PROPERTY + " names " + path + ", which " + fault,
+        "Name the libpaimon_scan.so of version "
+            + VERSION
+            + " for "
+            + platform()
+            + ", or remove the property to use the jar's",
+        cause);
+  }
+
+  private static void loadFromJar(String name) throws Obstacle {
+    String folder = System.getProperty(FOLDER_PROPERTY, System.getProperty("java.io.tmpdir"));
+    String moveIt =
+        "Name a folder that allows writing and execution with -D" + FOLDER_PROPERTY + "=FOLDER";
+    String buildIt =
+        "Run packaging/build on this platform and use its jars, or name its library with -D"
+            + INSTALLED_PROPERTY
+            + "=PATH";
+    File copy = null;
+    try (InputStream in =
+        Library.class.getResourceAsStream("/dev/paimonscan/natives/" + platform() + "/" + name)) {
       if (in == null) {
-        throw new FileNotFoundException(
-            "the jar has no " + resource + "; name a library with -D" + INSTALLED_PROPERTY);
+        throw new Obstacle("the jar has no build for " + platform(), buildIt, null);
       }
-      String folder = System.getProperty(FOLDER_PROPERTY, System.getProperty("java.io.tmpdir"));
-      File copy = Files.createTempFile(Paths.get(folder), "paimon-scan-", ".so").toFile();
-      try {
-        // A stream, since a channel fails on a thread that happens to be interrupted.
-        try (OutputStream out = new FileOutputStream(copy)) {
-          byte[] buffer = new byte[1 << 16];
-          for (int length = in.read(buffer); length >= 0; length = in.read(buffer)) {
-            out.write(buffer, 0, length);
-          }
-        }
-        System.load(copy.getAbsolutePath());
-      } finally {
-        if (!copy.delete()) {
-          copy.deleteOnExit();
-        }
+      copy = Files.createTempFile(Paths.get(folder), "paimon-scan-", ".so").toFile();
+      write(in, copy);
+      System.load(copy.getAbsolutePath());
+    } catch (IOException | InvalidPathException e) {
+      throw new Obstacle("it cannot be copied to the folder " + folder + " (" + e + ")", moveIt, e);
+    } catch (UnsatisfiedLinkError e) {
+      // On such a mount, no file is executable, whatever its mode.
+      if (copy != null && copy.setExecutable(true) && !copy.canExecute()) {
+        throw new Obstacle("the folder " + folder + " is mounted noexec", moveIt, e);
+      }
+      throw new Obstacle("the jar's build does not run here (" + e.getMessage() + ")", buildIt, e);
+    } finally {
+      if (copy != null && !copy.delete()) {
+        copy.deleteOnExit();
+      }
+    }
+  }
+
+  /** By a stream, since a channel fails on a thread that happens to be interrupted. */
+  private static void write(InputStream in, File file) throws IOException {
+    try (OutputStream out = new FileOutputStream(file)) {
+      byte[] buffer = new byte[1 << 16];
+      for (int length = in.read(buffer); length >= 0; length = in.read(buffer)) {
+        out.write(buffer, 0, length);
       }
     }
   }
@@ -109,5 +163,19 @@ public final class Library {
     return System.getProperty("os.name").toLowerCase(Locale.ROOT)
         + "-"
         + (arch.equals("amd64") ? "x86_64" : arch);
+  }
+
+  /** What keeps the library from loading, and what to do about it. */
+  private static final class Obstacle extends Exception {
+    private static final long serialVersionUID = 1L;
+
+    final String problem;
+    final String remedy;
+
+    Obstacle(String problem, String remedy, Throwable cause) {
+      super(problem + ". " + remedy + ".", cause);
+      this.problem = problem;
+      this.remedy = remedy;
+    }
   }
 }

@@ -9,14 +9,15 @@ import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Paths;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.FutureTask;
 
 /**
- * An engine that loads the core in sibling classloaders, as plug-ins do, and prints what it sees.
- * Its arguments are the core's jar and a descriptor's file. It returns with descriptors still open.
+ * An engine that loads the core in many classloaders, as plug-ins do, and prints what it sees. Its
+ * arguments are the core's jar and a descriptor's file. It returns with descriptors still open.
  */
 final class PluginHost {
   private final URL[] core;
@@ -31,6 +32,7 @@ final class PluginHost {
   public static void main(String[] arguments) throws Exception {
     PluginHost host = new PluginHost(arguments);
     if (host.race()) {
+      host.nest();
       host.collectAndLoadAgain();
     }
   }
@@ -39,7 +41,7 @@ final class PluginHost {
   private boolean race() throws Exception {
     List<ClassLoader> loaders = new ArrayList<>();
     List<FutureTask<Object>> racers = new ArrayList<>();
-    for (int i = 0; i < 8; i++) {
+    for (int i = 0; i < 16; i++) {
       ClassLoader loader = new URLClassLoader(core, null);
       loaders.add(loader);
       used.add(new WeakReference<>(loader));
@@ -73,6 +75,25 @@ final class PluginHost {
     return true;
   }
 
+  /** Under a parent that has the core: a child that asks it first, and one that does not. */
+  private void nest() throws Exception {
+    ClassLoader parent = new URLClassLoader(core, null);
+    List<Object> kept = new ArrayList<>();
+    List<String> seen = new ArrayList<>();
+    for (ClassLoader loader :
+        Arrays.asList(new ChildFirst(core, parent), new URLClassLoader(core, parent), parent)) {
+      used.add(new WeakReference<>(loader));
+      Object parsed = parse(loader, descriptor);
+      // Kept, or the next parse through the same classes could free it.
+      kept.add(parsed);
+      seen.add(
+          (parsed.getClass().getClassLoader() == parent ? "parent's " : "own ")
+              + openHandles(loader));
+    }
+    kept.clear();
+    System.out.println("nested " + seen);
+  }
+
   private void collectAndLoadAgain() throws Exception {
     for (int round = 0; round < 1000 && !used.isEmpty(); round++) {
       System.gc();
@@ -97,5 +118,21 @@ final class PluginHost {
 
   private static Object openHandles(ClassLoader loader) throws Exception {
     return loader.loadClass("dev.paimonscan.internal.Native").getMethod("openHandles").invoke(null);
+  }
+
+  private static final class ChildFirst extends URLClassLoader {
+    ChildFirst(URL[] urls, ClassLoader parent) {
+      super(urls, parent);
+    }
+
+    @Override
+    protected synchronized Class<?> loadClass(String name, boolean resolve)
+        throws ClassNotFoundException {
+      if (!name.startsWith("dev.paimonscan.")) {
+        return super.loadClass(name, resolve);
+      }
+      Class<?> loaded = findLoadedClass(name);
+      return loaded != null ? loaded : findClass(name);
+    }
   }
 }
