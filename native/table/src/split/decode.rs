@@ -6,18 +6,17 @@ use paimon_scan_error::{Context, Error, Result};
 
 use super::{
     ChainFile, ChainSplit, DATA_MAGIC, DataFile, DataSplit, DeletionFile, ENVELOPE_MAGIC, FileMeta, IncrementalSplit,
-    METADATA_MAGIC, Split,
+    METADATA_MAGIC, Split, java_object,
 };
 use crate::wire::Input;
 use crate::{BinaryRow, BranchId};
 
 const INDEXED_MAGIC: [u8; 8] = (-938_472_394_838_495_695_i64).to_be_bytes();
-const JAVA_SERIALIZATION_MAGIC: &[u8] = b"\xAC\xED\x00\x05";
 const MOST_WRAPPERS: usize = 8;
 const MOST_BYTES: usize = 256 << 20;
 
 impl Split {
-    /// Parses an envelope, a bare `DataSplit`, or a split of a metadata table.
+    /// Parses an envelope, a `DataSplit` that is bare or a serialized Java object, or a split of a metadata table.
     pub fn decode(bytes: &[u8]) -> Result<Split> {
         decode(bytes).within(|| "split")
     }
@@ -31,10 +30,12 @@ fn decode(bytes: &[u8]) -> Result<Split> {
     if input.accept(METADATA_MAGIC) {
         return Ok(Split::Metadata(input.rest().to_vec()));
     }
-    if bytes.starts_with(JAVA_SERIALIZATION_MAGIC) {
-        return Err(Error::unsupported("Java object serialization is not read; pass the bytes of DataSplit.serialize"));
-    }
-    let split = if bytes.starts_with(ENVELOPE_MAGIC) {
+    let split = if input.accept(java_object::MAGIC) {
+        let bytes = java_object::unframe(&mut input)?;
+        let mut unframed = Input::new(&bytes);
+        let data = data(&mut unframed)?;
+        at_end(&unframed).map(|()| Split::Data(data))?
+    } else if bytes.starts_with(ENVELOPE_MAGIC) {
         envelope(&mut input, 0)?
     } else {
         let data = Split::Data(data(&mut input)?);
@@ -45,8 +46,12 @@ fn decode(bytes: &[u8]) -> Result<Split> {
             data
         }
     };
+    at_end(&input).map(|()| split)
+}
+
+fn at_end(input: &Input) -> Result<()> {
     match input.rest().len() {
-        0 => Ok(split),
+        0 => Ok(()),
         extra => Err(Error::invalid(format!("{extra} bytes follow its end"))),
     }
 }

@@ -3,6 +3,7 @@
 mod decode;
 mod encode;
 mod file_meta;
+mod java_object;
 #[cfg(test)]
 mod tests;
 

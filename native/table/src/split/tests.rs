@@ -114,3 +114,39 @@ fn damaged_bytes_give_a_split_or_an_error_that_names_the_split() {
         }
     }
 }
+
+/// As `ObjectOutputStream` frames an object of `class` that writes `payload`, but in blocks of random lengths.
+fn java_object(class: &str, mut payload: &[u8], rng: &mut Rng) -> Vec<u8> {
+    let mut bytes = [b"\xAC\xED\0\x05sr\0", &[class.len() as u8][..], class.as_bytes(), &[0; 8]].concat();
+    bytes.extend(b"\x03\0\x03I\0\x01aL\0\x01bt\0\x03LB;L\0\x01cq\0\x7E\0\x01xp");
+    while let Some(block) = payload.split_off(..rng.usize(1..400).min(payload.len()).max(1)) {
+        match u8::try_from(block.len()) {
+            Ok(length) => bytes.extend([0x77, length]),
+            Err(_) => bytes.extend([&[0x7A][..], &(block.len() as u32).to_be_bytes()].concat()),
+        }
+        bytes.extend(block);
+    }
+    [bytes, vec![0x78]].concat()
+}
+
+#[test]
+fn only_a_whole_data_split_is_read_from_a_java_object() {
+    let class = "org.apache.paimon.table.source.DataSplit";
+    for seed in 0..40 {
+        let rng = &mut Rng::with_seed(seed);
+        let split @ Split::Data(_) = split(rng) else { continue };
+        let envelope = split.encode().unwrap();
+        let payload = &envelope[ENVELOPE_MAGIC.len() + 8..];
+        let bytes = java_object(class, payload, rng);
+        assert_eq!(Split::decode(&bytes).unwrap(), split, "seed {seed}");
+        assert_eq!(Split::decode(&java_object(&format!("shaded.{class}"), payload, rng)).unwrap(), split);
+        assert!((0..bytes.len()).all(|length| Split::decode(&bytes[..length]).is_err()), "seed {seed}");
+        assert!(Split::decode(&[&bytes[..], &[0]].concat()).is_err(), "seed {seed}");
+        assert!(Split::decode(&java_object(class, &[payload, &[1]].concat(), rng)).is_err(), "seed {seed}");
+
+        let other = "org.apache.paimon.table.FallbackReadFileStoreTable$FallbackDataSplit";
+        let refusal = Split::decode(&java_object(other, payload, rng)).unwrap_err();
+        assert_eq!(refusal.kind(), paimon_scan_error::Kind::Unsupported);
+        assert!(refusal.to_string().contains(other), "{refusal}");
+    }
+}
