@@ -53,6 +53,8 @@ final class PublicOptions {
         new HashSet<>(
             Arrays.asList(
                 "fields", "file-index", "avro", "blob", "csv", "json", "orc", "parquet", "row"));
+    // The Parquet reader takes this catalog option from the table.
+    families.add("case-sensitive");
     addFamilies(CoreOptions.class, families);
     // Their older keys, such as "quote", have no prefix.
     for (String format : new String[] {"csv.CsvOptions", "json.JsonOptions"}) {
