@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>paimon-scan-tools</artifactId>
-  <description>The sample and verify commands</description>
+  <description>The sample, verify and bench commands</description>
 
   <dependencies>
     <dependency>

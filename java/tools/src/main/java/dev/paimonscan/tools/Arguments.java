@@ -3,9 +3,11 @@ package dev.paimonscan.tools;
 import java.io.File;
 import java.io.FileNotFoundException;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.Map;
+import java.util.Set;
 import org.apache.paimon.catalog.Catalog;
 import org.apache.paimon.catalog.CatalogContext;
 import org.apache.paimon.catalog.CatalogFactory;
@@ -27,7 +29,12 @@ final class Arguments {
   /** {@code null} if none was given. */
   String table;
 
-  int rows = 10;
+  int rows;
+  Set<Workload> workloads = EnumSet.allOf(Workload.class);
+  File folder = new File(cacheFolder(), "paimon-scan/bench");
+  boolean withJava = true;
+  boolean once;
+  private boolean describesGeneratedTables;
   private final Map<String, String> tableOptions = new HashMap<>();
   private final Map<String, String> catalogOptions = new HashMap<>();
 
@@ -35,7 +42,8 @@ final class Arguments {
     Iterator<String> words = Arrays.asList(args).iterator();
     require(words.hasNext(), "a command is missing");
     command = words.next();
-    require(command.equals("sample") || command.equals("verify"), "there is no command " + command);
+    require(command.matches("sample|verify|bench"), "there is no command " + command);
+    rows = command.equals("bench") ? 500_000 : 10;
     while (words.hasNext()) {
       String word = words.next();
       if (word.equals("--option") || word.equals("--catalog")) {
@@ -43,17 +51,67 @@ final class Arguments {
         require(pair.length == 2, word + " takes KEY=VALUE");
         (word.equals("--option") ? tableOptions : catalogOptions).put(pair[0], pair[1]);
       } else if (word.equals("--rows") && command.equals("sample")) {
-        String count = words.hasNext() ? words.next() : "";
-        require(count.matches("\\d{1,9}"), "--rows takes a number");
-        rows = Integer.parseInt(count);
-      } else {
+        rows = number(word, words, 0);
+      } else if (!command.equals("bench") || !takeBenchFlag(word, words)) {
         // What follows an equals sign may be a secret.
         require(!word.startsWith("-"), command + " has no flag " + word.replaceAll("=.*", "=..."));
         require(table == null, command + " takes one table");
         table = word;
       }
     }
-    require(table != null || command.equals("sample"), "verify needs a table");
+    require(table != null || !command.equals("verify"), "verify needs a table");
+    require(
+        table != null || !command.equals("bench") || catalogOptions.isEmpty(),
+        "bench with --catalog needs a table");
+    require(
+        table == null || !describesGeneratedTables,
+        "--rows, --only and --folder are for generated tables, so give no table");
+  }
+
+  private boolean takeBenchFlag(String flag, Iterator<String> words) {
+    describesGeneratedTables |= flag.matches("--rows|--only|--folder");
+    switch (flag) {
+      case "--rows":
+        rows = number(flag, words, 100);
+        return true;
+      case "--only":
+        require(words.hasNext(), "--only takes names");
+        workloads = EnumSet.noneOf(Workload.class);
+        for (String name : words.next().split(",", -1)) {
+          workloads.add(Workload.named(name));
+        }
+        return true;
+      case "--folder":
+        require(words.hasNext(), "--folder takes a folder");
+        folder = new File(words.next());
+        return true;
+      case "--threads":
+        tableOptions.put(Pass.THREADS_OPTION, Integer.toString(number(flag, words, 1)));
+        return true;
+      case "--no-java":
+        withJava = false;
+        return true;
+      case "--once":
+        once = true;
+        return true;
+      default:
+        return false;
+    }
+  }
+
+  private static int number(String flag, Iterator<String> words, int least) {
+    String text = words.hasNext() ? words.next() : "";
+    require(
+        text.matches("\\d{1,9}") && Integer.parseInt(text) >= least,
+        flag + " takes a number from " + least + " up");
+    return Integer.parseInt(text);
+  }
+
+  private static String cacheFolder() {
+    String chosen = System.getenv("XDG_CACHE_HOME");
+    return chosen == null || chosen.isEmpty()
+        ? System.getProperty("user.home") + "/.cache"
+        : chosen;
   }
 
   /** Runs a command on the table, while its catalog is open. */

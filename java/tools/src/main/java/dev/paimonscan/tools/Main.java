@@ -16,10 +16,18 @@ public final class Main {
           "  sample [TABLE]  plan a table, read it in a second JVM that has no Paimon class,",
           "                  and print some rows; with no TABLE, write a sample table first",
           "  verify TABLE    read each split with Paimon Java and natively, and compare",
+          "  bench [TABLE]   time Paimon Java and the native reader; with no TABLE, on generated ones",
           "",
           "  --option KEY=VALUE   a table option for this read, such as scan.snapshot-id=3",
           "  --catalog KEY=VALUE  a catalog or storage option, such as s3.endpoint=...",
-          "  --rows N             how many rows sample prints (10)",
+          "  --rows N             how many rows sample prints (10), or bench stores in a table (500000)",
+          "",
+          "  For bench:",
+          "  --only NAMES         some of the tables append,updates,backlog,ranges",
+          "  --folder FOLDER      where generated tables are kept (~/.cache/paimon-scan/bench)",
+          "  --threads N          how many threads a native scan decodes on (1)",
+          "  --no-java            leave out Paimon Java's reader",
+          "  --once               take one sample, and skip the warm-up",
           "",
           "TABLE is a table's folder, or DATABASE.TABLE with --catalog warehouse=...");
 
@@ -44,6 +52,9 @@ public final class Main {
     try {
       if (arguments.command.equals("sample")) {
         return Sample.run(arguments, out);
+      }
+      if (arguments.command.equals("bench")) {
+        return Bench.run(arguments, out, err);
       }
       return arguments.withTable(table -> Verify.run(table, out, err) ? 0 : 1);
     } catch (Exception | LinkageError e) {

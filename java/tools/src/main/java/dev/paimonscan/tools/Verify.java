@@ -49,13 +49,17 @@ public final class Verify {
         new Verify(
             table, table.newReadBuilder().newRead(), NativeReadBuilder.strict(table).newRead());
     List<Split> splits = NativeReadBuilder.of(table).newScan().plan().splits();
-    // A metadata table's split is one that only the native reader takes.
+    requireData(table, splits);
+    return verify.run(splits, report, progress);
+  }
+
+  /** A metadata table's split is one that only the native reader takes. */
+  static void requireData(Table table, List<Split> splits) {
     if (splits.stream()
         .anyMatch(split -> split.getClass().getName().startsWith("dev.paimonscan."))) {
       throw new IllegalArgumentException(
-          table.name() + " is a metadata table, and verify compares data files");
+          table.name() + " is a metadata table, and only data files are compared");
     }
-    return verify.run(splits, report, progress);
   }
 
   boolean run(List<Split> splits, PrintStream report, PrintStream progress) {
