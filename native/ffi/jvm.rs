@@ -50,10 +50,12 @@ extern "system" fn Java_dev_paimonscan_internal_Native_open(
     storage: ByteArrays,
     options: JByteArray,
     account: jlong,
+    host: jint,
 ) -> jlong {
     guard(env, |env| {
         let reader = handles::descriptor(descriptor)?;
         let mut options = ScanOptions::parse(&env.convert_byte_array(&options)?)?;
+        options.host = crate::host::of_java(env, host)?;
         options.memory_hook = memory::hook(env, account)?;
         let scan = reader.open(&copy_all(env, &splits)?, &storage_options(env, &storage)?, options)?;
         Ok(handles::add_scan(reader.schema(), scan))

@@ -10,6 +10,7 @@ mod c;
 mod export;
 mod guard;
 mod handles;
+mod host;
 mod jvm;
 mod log;
 mod memory;

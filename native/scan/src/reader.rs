@@ -98,7 +98,7 @@ impl Reader {
                 }
                 None => table.query.clone(),
             };
-            let io = FileIo::new(storage, options.resources());
+            let io = FileIo::with_host(storage, options.resources(), options.host.clone());
             let caps = options.caps(io.resources())?;
             let spill = Spill::new(&options.spill_folder.clone().unwrap_or_else(std::env::temp_dir), io.resources());
             let _workers = options.start_workers(io.resources())?;

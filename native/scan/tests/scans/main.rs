@@ -5,4 +5,5 @@ mod descriptors;
 mod hosts;
 mod limits;
 mod reads;
+mod storage;
 mod table;

@@ -3,6 +3,7 @@ package dev.paimonscan;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.paimonscan.internal.Handle;
+import dev.paimonscan.internal.HostCalls;
 import dev.paimonscan.internal.Memory;
 import dev.paimonscan.internal.Native;
 import java.util.ArrayList;
@@ -68,11 +69,18 @@ public final class Descriptor implements AutoCloseable {
     byte[][] splitBytes = splits.toArray(new byte[0][]);
     byte[][] storage = flatten(storageOptions);
     byte[] json = options.toJson().getBytes(UTF_8);
+    ScanHost host = options.host();
+    int hostCode = HostCalls.code(host);
     long account = Memory.open(options.memoryAccount());
     LongSupplier open =
-        () -> handle.call(id -> Native.open(id, splitBytes, storage, json, account));
+        () ->
+            HostCalls.serving(
+                host,
+                () ->
+                    handle.call(
+                        id -> Native.open(id, splitBytes, storage, json, account, hostCode)));
     try {
-      return new Scan(Handle.create(open, () -> Memory.close(account)));
+      return new Scan(Handle.create(open, () -> Memory.close(account)).servedBy(host));
     } catch (RuntimeException failure) {
       Memory.close(account);
       throw failure;

@@ -9,14 +9,16 @@ import java.util.TreeMap;
 
 /** The settings of one scan. Immutable: each {@code with} method returns a changed copy. */
 public final class ScanOptions {
-  private static final ScanOptions DEFAULTS = new ScanOptions(Collections.emptyMap(), null);
+  private static final ScanOptions DEFAULTS = new ScanOptions(Collections.emptyMap(), null, null);
 
   /** Each option's value as JSON. */
   private final Map<String, String> values;
 
   private final MemoryAccount memoryAccount;
+  private final ScanHost host;
 
-  private ScanOptions(Map<String, String> values, MemoryAccount memoryAccount) {
+  private ScanOptions(Map<String, String> values, MemoryAccount memoryAccount, ScanHost host) {
+    this.host = host;
     this.values = values;
     this.memoryAccount = memoryAccount;
   }
@@ -57,7 +59,12 @@ public final class ScanOptions {
 
   /** Charges the host for the scan's memory, within the budget. */
   public ScanOptions withMemoryAccount(MemoryAccount account) {
-    return new ScanOptions(values, Objects.requireNonNull(account));
+    return new ScanOptions(values, Objects.requireNonNull(account), host);
+  }
+
+  /** Lets the scan ask for fresh credentials, and for files that only the host can read. */
+  public ScanOptions withHost(ScanHost host) {
+    return new ScanOptions(values, memoryAccount, Objects.requireNonNull(host));
   }
 
   /** Where a merge that exceeds the budget spills. */
@@ -80,6 +87,11 @@ public final class ScanOptions {
     return memoryAccount;
   }
 
+  /** Null if there is none. */
+  ScanHost host() {
+    return host;
+  }
+
   String toJson() {
     StringJoiner json = new StringJoiner(",", "{", "}");
     values.forEach((key, value) -> json.add('"' + key + "\":" + value));
@@ -94,7 +106,7 @@ public final class ScanOptions {
   private ScanOptions with(String key, String json) {
     Map<String, String> changed = new TreeMap<>(values);
     changed.put(key, json);
-    return new ScanOptions(changed, memoryAccount);
+    return new ScanOptions(changed, memoryAccount, host);
   }
 
   private static String quoted(String text) {

@@ -1,5 +1,6 @@
 package dev.paimonscan.internal;
 
+import dev.paimonscan.ScanHost;
 import java.lang.ref.PhantomReference;
 import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
@@ -18,6 +19,7 @@ public final class Handle {
   private static final Set<Owner> OPEN = ConcurrentHashMap.newKeySet();
 
   private final Owner owner;
+  private volatile ScanHost host;
 
   private Handle(long id, Runnable afterClose) {
     owner = new Owner(this, id, afterClose);
@@ -43,11 +45,17 @@ public final class Handle {
     }
   }
 
+  /** Makes {@code host}, which may be null, answer the library during calls. */
+  public Handle servedBy(ScanHost host) {
+    this.host = host;
+    return this;
+  }
+
   /** Calls a native method with the id, and then logs the events that have gathered. */
   public <T> T call(LongFunction<T> method) {
     Log.shareLevel();
     try {
-      return method.apply(owner.id);
+      return HostCalls.serving(host, () -> method.apply(owner.id));
     } finally {
       // Java 8's reachability fence: the handle must not be collected during the call.
       synchronized (this) {

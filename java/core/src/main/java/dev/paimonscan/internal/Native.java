@@ -11,7 +11,12 @@ public final class Native {
   public static native void check(long descriptor, byte[] split, byte[][] storageOptions);
 
   public static native long open(
-      long descriptor, byte[][] splits, byte[][] storageOptions, byte[] scanOptions, long account);
+      long descriptor,
+      byte[][] splits,
+      byte[][] storageOptions,
+      byte[] scanOptions,
+      long account,
+      int host);
 
   public static native void exportSchema(long descriptorOrScan, long address);
 

@@ -15,6 +15,8 @@ final class NativeReader implements RecordReader<InternalRow> {
   private final ColumnShape shape;
   private final AtomicReference<HeapBatch> released = new AtomicReference<>();
 
+  private long rowsRead;
+
   NativeReader(Scan scan, ColumnShape shape) {
     this.scan = scan;
     this.shape = shape;
@@ -28,7 +30,12 @@ final class NativeReader implements RecordReader<InternalRow> {
       batch = new HeapBatch(scan, shape.end + 1);
     }
     int rows = batch.fill();
+    rowsRead += Math.max(rows, 0);
     return rows < 0 ? null : new Rows(batch, rows);
+  }
+
+  long rowsRead() {
+    return rowsRead;
   }
 
   @Override

@@ -104,16 +104,24 @@ final class NativeTableRead implements TableRead {
     }
   }
 
-  /** One scan prefetches across splits, but a fallback needs to know which split was refused. */
   @Override
   public RecordReader<InternalRow> createReader(List<Split> splits) throws IOException {
     if (strict) {
       return prepare().open(splits);
     }
-    RecordReader<InternalRow> all = TableRead.super.createReader(splits);
+    RecordReader<InternalRow> all;
+    try {
+      all = new SplitsReader(prepare().open(splits), splits, this::openAgain);
+    } catch (Unsupported | Unavailable someSplit) {
+      all = TableRead.super.createReader(splits);
+    }
     return query.limit() != null && query.filter == null
         ? new LimitedReader(all, query.limit())
         : all;
+  }
+
+  private RecordReader<InternalRow> openAgain(Split split, boolean mayFallBack) throws IOException {
+    return mayFallBack ? createReader(split) : prepare().open(Collections.singletonList(split));
   }
 
   private RecordReader<InternalRow> fallBack(Split split, ScanException reason) throws IOException {
@@ -162,13 +170,14 @@ final class NativeTableRead implements TableRead {
       descriptor = Descriptor.parse(json.text(rowOutput()));
     }
 
-    RecordReader<InternalRow> open(List<Split> splits) {
+    NativeReader open(List<Split> splits) {
       List<byte[]> bytes = new ArrayList<>(splits.size());
       for (Split split : splits) {
         bytes.add(SplitBytes.of(split, parts));
       }
       ScanOptions spilling = options.withSpillFolder(spillFolder(parts.own.options()));
-      return new NativeReader(descriptor.open(bytes, storage.current(), spilling), shape);
+      ScanOptions served = spilling.withHost(new TableHost(parts.own, storage));
+      return new NativeReader(descriptor.open(bytes, storage.with(null), served), shape);
     }
   }
 

@@ -1,16 +1,19 @@
 package dev.paimonscan.table;
 
 import dev.paimonscan.ScanException.Unsupported;
+import java.io.IOException;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.hadoop.security.UserGroupInformation;
 import org.apache.paimon.catalog.CatalogContext;
 import org.apache.paimon.catalog.CatalogLoader;
 import org.apache.paimon.fs.FileIO;
 import org.apache.paimon.fs.local.LocalFileIO;
 import org.apache.paimon.options.Options;
+import org.apache.paimon.rest.RESTToken;
 import org.apache.paimon.rest.RESTTokenFileIO;
 import org.apache.paimon.table.FileStoreTable;
 
@@ -19,7 +22,10 @@ import org.apache.paimon.table.FileStoreTable;
  * nothing of the catalog's.
  */
 final class StorageOptions {
-  private static final Pattern STORE_OPTION = Pattern.compile("(hadoop\\.)?(fs|s3|s3a|oss)\\..*");
+  private static final Pattern STORE_OPTION =
+      Pattern.compile(
+          "(hadoop\\.)?(fs|dfs|s3|s3a|oss|cosn|obs|gs|azure)\\..*"
+              + "|(hadoop\\.)?security\\.(authentication|kerberos\\.login\\.keytab)");
 
   /**
    * Table options with this prefix are storage options, for a {@code FileIO} that does not show its
@@ -51,6 +57,9 @@ final class StorageOptions {
         vendor = (RESTTokenFileIO) io;
       }
     }
+    if ("hdfs".equals(scheme) || "viewfs".equals(scheme)) {
+      HadoopOptions.addUserTo(configured);
+    }
     table
         .options()
         .forEach(
@@ -63,9 +72,31 @@ final class StorageOptions {
 
   /** With a token that the catalog vended, which is renewed if it is near its end. */
   Map<String, String> current() {
+    return with(token(null));
+  }
+
+  /** The vended token, or null if there are none. One that the store {@code refused} is renewed. */
+  RESTToken token(RESTToken refused) {
+    if (vendor == null) {
+      return null;
+    }
+    // Paimon renews under the same lock, but only near a token's end.
+    synchronized (vendor) {
+      if (refused != null && refused == vendor.validToken()) {
+        try {
+          Members.invoke(RESTTokenFileIO.class.getDeclaredMethod("refreshToken"), vendor);
+        } catch (NoSuchMethodException otherRelease) {
+          return refused;
+        }
+      }
+      return vendor.validToken();
+    }
+  }
+
+  Map<String, String> with(RESTToken vended) {
     Map<String, String> options = new TreeMap<>(configured);
-    if (vendor != null) {
-      Map<String, String> token = vendor.validToken().token();
+    if (vended != null) {
+      Map<String, String> token = vended.token();
       if (token.keySet().stream().anyMatch(StorageOptions::isCredential)) {
         // A static key in another spelling must not win over the token, nor travel with it.
         options.keySet().removeIf(StorageOptions::isCredential);
@@ -108,6 +139,18 @@ final class StorageOptions {
 
   /** Apart, since Paimon can run without Hadoop's classes. */
   private static final class HadoopOptions {
+    /** Hadoop's current user need not be the process's, nor log in as the configuration says. */
+    static void addUserTo(Map<String, String> options) {
+      try {
+        options.put("hadoop.username", UserGroupInformation.getCurrentUser().getUserName());
+      } catch (IOException e) {
+        throw new Unsupported("Hadoop's user is not known: " + e);
+      }
+      if (UserGroupInformation.isSecurityEnabled()) {
+        options.put("security.authentication", "kerberos");
+      }
+    }
+
     static void addTo(Map<String, String> options, CatalogContext context) {
       Configuration configuration;
       try {
@@ -118,8 +161,10 @@ final class StorageOptions {
       if (configuration != null) {
         for (Map.Entry<String, String> entry : configuration) {
           String key = entry.getKey();
-          String[] sources = key.startsWith("fs.") ? configuration.getPropertySources(key) : null;
-          if (sources != null && !Arrays.asList(sources).contains("core-default.xml")) {
+          String[] sources =
+              STORE_OPTION.matcher(key).matches() ? configuration.getPropertySources(key) : null;
+          if (sources != null
+              && Arrays.stream(sources).noneMatch(s -> s.endsWith("-default.xml"))) {
             put(options, key, configuration.get(key));
           }
         }

@@ -1,0 +1,74 @@
+package dev.paimonscan.table;
+
+import dev.paimonscan.ScanException.Unsupported;
+import java.io.IOException;
+import java.util.Iterator;
+import java.util.List;
+import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.reader.RecordReader;
+import org.apache.paimon.table.source.Split;
+
+/**
+ * Reads many splits in one scan, which fetches ahead across them. If a file turns out to be
+ * unreadable it starts again split by split, so that only that one falls back, and passes over the
+ * rows that it has returned: the native reader repeats its order.
+ */
+final class SplitsReader implements RecordReader<InternalRow> {
+  interface Opener {
+    RecordReader<InternalRow> open(Split split, boolean mayFallBack) throws IOException;
+  }
+
+  private final Iterator<Split> splits;
+  private final Opener opener;
+  private NativeReader together;
+  private RecordReader<InternalRow> single;
+  private long returned;
+
+  SplitsReader(NativeReader together, List<Split> splits, Opener opener) {
+    this.together = together;
+    this.splits = splits.iterator();
+    this.opener = opener;
+  }
+
+  @Override
+  public RecordIterator<InternalRow> readBatch() throws IOException {
+    if (together != null) {
+      try {
+        return together.readBatch();
+      } catch (Unsupported refusal) {
+        returned = together.rowsRead();
+        together.close();
+        together = null;
+      }
+    }
+    while (single != null || splits.hasNext()) {
+      if (single == null) {
+        single = opener.open(splits.next(), returned == 0);
+      }
+      RecordIterator<InternalRow> batch = single.readBatch();
+      if (batch == null) {
+        single.close();
+        single = null;
+        continue;
+      }
+      while (returned > 0 && batch.next() != null) {
+        returned--;
+      }
+      if (returned == 0) {
+        return batch;
+      }
+      batch.releaseBatch();
+    }
+    return null;
+  }
+
+  @Override
+  public void close() throws IOException {
+    if (together != null) {
+      together.close();
+    }
+    if (single != null) {
+      single.close();
+    }
+  }
+}
