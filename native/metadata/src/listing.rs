@@ -1,11 +1,12 @@
 //! The data files that the scans of a split give, one at a time.
 
-use std::collections::HashSet;
+use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 
 use paimon_scan_error::Result;
-use paimon_scan_plan::manifest::{Detail, Entries};
+use paimon_scan_plan::manifest::Detail;
 use paimon_scan_plan::{Branch, EntryStream, Incremental, View, partitions_of};
+use paimon_scan_resources::Reservation;
 use paimon_scan_table::BinaryRow;
 use paimon_scan_table::split::FileMeta;
 
@@ -31,7 +32,15 @@ pub(crate) fn list(read: &Read, detail: Detail) -> Result<impl Iterator<Item = R
 fn divide_partitions(read: &Read, scans: &mut [Scan]) -> Result<()> {
     let mut open = match (&read.split.partitions, scans.iter().find(|scan| Arc::ptr_eq(&scan.branch, &read.branch))) {
         (Some(partitions), _) => partitions.clone(),
-        (None, Some(own)) => partitions_of(&own.branch, &View::of(own.view.snapshot.clone()), &own.selection)?,
+        (None, Some(own)) => {
+            // Paimon goes by the latest snapshot, so a partition that came later shows another branch's files.
+            let at = |snapshot: &Option<_>| partitions_of(&own.branch, &View::of(snapshot.clone()), &own.selection);
+            let mut partitions = at(&own.view.snapshot)?;
+            if own.view.snapshot.as_ref().map(|chosen| chosen.id) != read.split.latest.as_ref().map(|last| last.id) {
+                partitions.extend(at(&read.split.latest)?);
+            }
+            partitions
+        }
         (None, None) => HashSet::new(),
     };
     for scan in scans {
@@ -46,7 +55,8 @@ fn divide_partitions(read: &Read, scans: &mut [Scan]) -> Result<()> {
 struct Listing {
     branch: Arc<Branch>,
     stream: EntryStream,
-    window: Option<(Entries, std::vec::IntoIter<usize>)>,
+    waiting: VecDeque<ListedFile>,
+    memory: Reservation,
     /// The names and levels of the files at the start of a diff.
     earlier: HashSet<(String, i32)>,
 }
@@ -62,23 +72,29 @@ impl Listing {
             }
         }
         let stream = EntryStream::live(&scan.branch, &scan.view, &scan.selection, detail)?;
-        Ok(Self { branch: scan.branch, stream, window: None, earlier })
+        let memory = scan.branch.folder.io.resources().empty_reservation();
+        Ok(Self { branch: scan.branch, stream, waiting: VecDeque::new(), memory, earlier })
     }
 
     fn next_file(&mut self) -> Result<Option<ListedFile>> {
-        loop {
-            if let Some((entries, rows)) = &mut self.window {
-                for row in rows {
-                    let meta = entries.meta(row)?;
-                    if self.earlier.is_empty() || !self.earlier.contains(&(meta.name.clone(), meta.level)) {
-                        let (partition, bucket) = (entries.partition(row)?, entries.bucket(row));
-                        return Ok(Some(ListedFile { branch: self.branch.clone(), partition, bucket, meta }));
-                    }
+        const FILE_BYTES: usize = 1024;
+        let mut has_more = true;
+        while self.waiting.is_empty() && has_more {
+            self.memory.clear();
+            has_more = self.stream.visit_some(|entry| {
+                self.memory.grow(FILE_BYTES, "the files of a manifest")?;
+                let (partition, meta) = (entry.partition()?, entry.meta()?);
+                if self.earlier.is_empty() || !self.earlier.contains(&(meta.name.clone(), meta.level)) {
+                    self.waiting.push_back(ListedFile {
+                        branch: self.branch.clone(),
+                        partition,
+                        bucket: entry.bucket(),
+                        meta,
+                    });
                 }
-            }
-            self.window = None;
-            let Some((entries, rows)) = self.stream.next_window()? else { return Ok(None) };
-            self.window = Some((entries, rows.into_iter()));
+                Ok(())
+            })?;
         }
+        Ok(self.waiting.pop_front())
     }
 }

@@ -14,32 +14,38 @@ use crate::java_text::flat_json;
 use crate::rows::{int, string, whole};
 use crate::split::PartitionFacts;
 
+/// The sums are the same either way, but the time of the last update is not.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Counted {
+    Live,
+    AdditionsLessDeletions,
+}
+
 /// The facts of each partition that has files, and of each of its buckets if `by_bucket` is set.
 fn summarize(
     branch: &Arc<Branch>,
     view: &View,
     selection: &Selection,
     by_bucket: bool,
+    entries: Counted,
 ) -> Result<BTreeMap<(BinaryRow, i32), PartitionFacts>> {
     const GROUP_BYTES: usize = 512;
-    // A deletion takes away what its addition gave. It cannot where only some additions are selected.
-    let open = if selection.created_since.is_some() { EntryStream::live } else { EntryStream::all };
+    // A deletion cannot take away an addition that was not selected.
+    let is_live = entries == Counted::Live || selection.created_since.is_some();
+    let open = if is_live { EntryStream::live } else { EntryStream::all };
     let mut stream = open(branch, view, selection, Detail::Summary)?;
     let (mut sums, mut memory) =
         (BTreeMap::<_, PartitionFacts>::new(), branch.folder.io.resources().empty_reservation());
-    while let Some((entries, rows)) = stream.next_window()? {
-        let key = |row: usize| (entries.partition_bytes(row), if by_bucket { entries.bucket(row) } else { 0 });
-        for run in rows.chunk_by(|&a, &b| key(a) == key(b)) {
-            let facts = sums.entry((entries.partition(run[0])?, key(run[0]).1)).or_default();
-            for &row in run {
-                let sign = if entries.is_addition(row) { 1i64 } else { -1 };
-                facts.record_count = facts.record_count.wrapping_add(sign.wrapping_mul(entries.row_count(row)));
-                facts.size = facts.size.wrapping_add(sign.wrapping_mul(entries.size(row)));
-                facts.file_count += sign;
-                facts.last_file_time = facts.last_file_time.max(entries.creation_time(row));
-                facts.total_buckets = entries.total_buckets(row);
-            }
-        }
+    while stream.visit_some(|entry| {
+        let facts = sums.entry((entry.partition()?, if by_bucket { entry.bucket() } else { 0 })).or_default();
+        let sign = if entry.is_addition() { 1i64 } else { -1 };
+        facts.record_count = facts.record_count.wrapping_add(sign.wrapping_mul(entry.row_count()));
+        facts.size = facts.size.wrapping_add(sign.wrapping_mul(entry.size()));
+        facts.file_count += sign;
+        facts.last_file_time = facts.last_file_time.max(entry.creation_time());
+        facts.total_buckets = entry.total_buckets();
+        Ok(())
+    })? {
         memory.resize(sums.len() * GROUP_BYTES, "the sums of a table's partitions")?;
     }
     sums.retain(|_, facts| facts.file_count > 0);
@@ -60,7 +66,13 @@ fn sorted(read: &Read, rows: impl Iterator<Item = Result<Vec<Value>>>) -> Result
 }
 
 pub(crate) fn buckets(read: Read) -> Result<Box<dyn Source>> {
-    let buckets = summarize(&read.branch, &View::of(read.split.snapshot.clone()), &Selection::everything(), true)?;
+    let buckets = summarize(
+        &read.branch,
+        &View::of(read.split.snapshot.clone()),
+        &Selection::everything(),
+        true,
+        Counted::AdditionsLessDeletions,
+    )?;
     let rows = buckets.iter().map(|((partition, bucket), facts)| {
         Ok([vec![read.partition_text(partition)?, Value::Int((*bucket).into())], sums(&read, facts)].concat())
     });
@@ -71,9 +83,11 @@ pub(crate) fn partitions(read: Read) -> Result<Box<dyn Source>> {
     let partitions = match &read.split.catalog_partitions {
         Some(listed) => listed.clone(),
         None => {
+            let counted =
+                if read.rules.release >= Release::V2_1 { Counted::Live } else { Counted::AdditionsLessDeletions };
             let mut scanned = BTreeMap::new();
             for scan in read.scans()? {
-                for ((partition, _), facts) in summarize(&scan.branch, &scan.view, &scan.selection, false)? {
+                for ((partition, _), facts) in summarize(&scan.branch, &scan.view, &scan.selection, false, counted)? {
                     scanned.entry(partition).or_insert(facts);
                 }
             }

@@ -47,8 +47,9 @@ impl BucketFilter {
             if keys.len() * values.len() > MOST_KEYS {
                 return None;
             }
-            let longer =
-                |key: &Vec<Value>| values.iter().map(|&v| [&key[..], std::slice::from_ref(v)].concat()).collect::<Vec<_>>();
+            let longer = |key: &Vec<Value>| {
+                values.iter().map(|&v| [&key[..], std::slice::from_ref(v)].concat()).collect::<Vec<_>>()
+            };
             keys = keys.iter().flat_map(longer).collect();
         }
         let hashes = keys.iter().map(|key| function.hash(&fields, key)).collect::<Option<_>>()?;

@@ -38,13 +38,15 @@ pub(crate) fn splits(snapshots: &Scan, deltas: &Scan, taken: &HashSet<BinaryRow>
         let base = chain.snapshot.iter().filter_map(|partition| in_snapshots.get(partition)).flatten();
         let changes = chain.deltas.iter().filter_map(|partition| in_deltas.get(partition)).flatten();
         let (mut by_bucket, mut total) = (BTreeMap::<i32, Vec<ChainFile>>::new(), None);
-        for (bucket, scan) in base.map(|bucket| (bucket, snapshots)).chain(changes.map(|bucket| (bucket, deltas))) {
+        for ((bucket, path), scan) in
+            base.map(|bucket| (bucket, snapshots)).chain(changes.map(|bucket| (bucket, deltas)))
+        {
             if *total.get_or_insert(bucket.total) != bucket.total {
                 return Err(Error::invalid("the partitions of a chain have different numbers of buckets"));
             }
             by_bucket.entry(bucket.number).or_default().extend(bucket.files.iter().map(|file| ChainFile {
-                file: file.clone(),
-                bucket_path: bucket.path.clone(),
+                file: (**file).clone(),
+                bucket_path: path.clone(),
                 branch: scan.branch.folder.branch.clone(),
             }));
         }
@@ -63,12 +65,14 @@ fn unfiltered(scan: &Scan) -> Selection {
     Selection { partition_filter: Predicate::TRUE, ..scan.selection.clone() }
 }
 
-fn buckets(scan: &Scan, partitions: HashSet<BinaryRow>) -> Result<HashMap<BinaryRow, Vec<Bucket>>> {
+fn buckets(scan: &Scan, partitions: HashSet<BinaryRow>) -> Result<HashMap<BinaryRow, Vec<(Bucket, String)>>> {
     let mut by_partition = HashMap::<_, Vec<_>>::new();
     if !partitions.is_empty() {
         let selection = Selection { only_partitions: Some(Arc::new(partitions)), ..unfiltered(scan) };
-        for bucket in scan.gatherer(&selection, Combination::ByKeyOnly)?.gather(scan.view, Ok)? {
-            by_partition.entry(bucket.partition.clone()).or_default().push(bucket);
+        for (bucket, path) in
+            scan.gatherer(&selection, Combination::ByKeyOnly)?.gather(scan.view, |bucket, path| Ok((bucket, path)))?
+        {
+            by_partition.entry(bucket.partition.clone()).or_default().push((bucket, path));
         }
     }
     Ok(by_partition)

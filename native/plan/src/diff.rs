@@ -13,7 +13,7 @@ pub(crate) fn splits(gatherer: &Gatherer, before: &Snapshot, after: &Snapshot) -
     let has_fixed_buckets = gatherer.branch.bucket_option()? != -1;
     let (mut splits, mut totals) = (BTreeMap::new(), HashMap::new());
     for (snapshot, is_end) in [(before, false), (after, true)] {
-        for bucket in gatherer.gather(&View::of(Some(snapshot.clone())), Ok)? {
+        for bucket in gatherer.gather(&View::of(Some(snapshot.clone())), |bucket, _| Ok(bucket))? {
             let total = *totals.entry(bucket.partition.clone()).or_insert(bucket.total);
             if has_fixed_buckets && total != bucket.total {
                 return Err(Error::invalid(format!(
@@ -28,7 +28,8 @@ pub(crate) fn splits(gatherer: &Gatherer, before: &Snapshot, after: &Snapshot) -
                 ..IncrementalSplit::default()
             });
             split.total_buckets = bucket.total;
-            *(if is_end { &mut split.after } else { &mut split.before }) = bucket.files;
+            *(if is_end { &mut split.after } else { &mut split.before }) =
+                bucket.files.into_iter().map(|file| *file).collect();
         }
     }
     let has_keys = gatherer.branch.schema.has_primary_key();

@@ -1,25 +1,27 @@
 //! The live files of a view, gathered by partition and bucket, with their deletion vectors.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use paimon_scan_error::Result;
 use paimon_scan_table::split::{DataFile, DeletionFile};
-use paimon_scan_table::{BinaryRow, paths};
+use paimon_scan_table::{BinaryRow, Schema, paths};
 
 use crate::bucket_filter::BucketFilter;
-use crate::manifest::{Deleted, Detail, Entries, EntryReader, Manifest, read_index_manifest};
+use crate::manifest::{Batch, BatchReader, Deleted, Detail, Manifest, read_index_manifest};
 use crate::prune::Pruner;
 use crate::select::manifests_of;
 use crate::{Branch, Counts, Incremental, Selection, View, parallel};
+
+/// A file's description is large, and is moved several times before it is in its split.
+pub(crate) type Held = Box<DataFile>;
 
 pub(crate) struct Bucket {
     pub partition: BinaryRow,
     pub number: i32,
     /// That of its first file.
     pub total: i32,
-    pub path: String,
-    pub files: Vec<DataFile>,
+    pub files: Vec<Held>,
 }
 
 /// How the buckets of one branch are found.
@@ -32,84 +34,98 @@ pub(crate) struct Gatherer<'a> {
     pub counts: &'a Mutex<Counts>,
 }
 
-type Window = (Entries, Vec<usize>);
-/// Entries, each with the window that holds it.
-type Group<'a> = Vec<(&'a Entries, usize)>;
 type Deletions = HashMap<(BinaryRow, i32), HashMap<String, DeletionFile>>;
 
 impl Gatherer<'_> {
-    /// Gives `finish` each bucket that has files left. A bucket's files are built, pruned and finished in one go, on
-    /// one thread, while they are in its cache.
-    pub(crate) fn gather<T: Send>(&self, view: &View, finish: impl Fn(Bucket) -> Result<T> + Sync) -> Result<Vec<T>> {
+    /// Gives `finish` each bucket that has files left, with the path of its folder.
+    pub(crate) fn gather<T: Send>(
+        &self,
+        view: &View,
+        finish: impl Fn(Bucket, String) -> Result<T> + Sync,
+    ) -> Result<Vec<T>> {
         let mut manifests = manifests_of(self.branch, view)?;
         let (listed, fields) = (manifests.len(), self.branch.schema.partition_fields());
         manifests.retain(|manifest| self.selection.may_hold(manifest, &fields));
-        self.count(|counts| {
-            counts.manifests += listed as u64;
-            counts.manifests_pruned += (listed - manifests.len()) as u64;
+        self.count(Counts {
+            manifests: listed as u64,
+            manifests_pruned: (listed - manifests.len()) as u64,
+            ..Counts::default()
         });
-        let windows = parallel::map(self.threads, manifests, |manifest| self.read(&manifest))?;
-        let mut windows: Vec<Window> = windows.into_iter().flatten().collect();
+        let fetched = parallel::map(self.threads, manifests.iter().collect(), |manifest| self.fetch(manifest))?;
+
         let mut deleted = Deleted::new(self.branch.folder.io.resources());
-        for (entries, rows) in &windows {
-            deleted.add(entries, rows.iter().copied())?;
+        let mut selector = self.selection.selector(self.branch);
+        for (batches, _) in fetched.iter().zip(&manifests).filter(|(_, manifest)| manifest.deleted_files > 0) {
+            for batch in batches {
+                batch.visit(|entry| if selector.takes(entry)? { deleted.add(entry) } else { Ok(()) })?;
+            }
         }
-        windows.iter_mut().for_each(|(entries, rows)| deleted.retain_live(entries, rows));
-        let deletions = if windows.is_empty() { Deletions::new() } else { self.deletions(view)? };
-        let finished = parallel::map(self.threads, group(&windows), |group| {
-            self.branch.folder.io.resources().check_cancelled()?;
-            self.build(group, &deletions)?.map(&finish).transpose()
+        let batches = fetched.into_iter().flatten().collect();
+        let buckets = join(parallel::map(self.threads, batches, |batch| self.stretches(&batch, &deleted))?);
+
+        let deletions = if buckets.is_empty() { Deletions::new() } else { self.deletions(view)? };
+        let finished = parallel::map(self.threads, buckets, |mut bucket| {
+            let live = bucket.files.len();
+            self.pruner.prune_bucket(&mut bucket.files)?;
+            self.count(Counts { files_pruned_by_statistics: (live - bucket.files.len()) as u64, ..Counts::default() });
+            if let Some(deletions) = deletions.get(&(bucket.partition.clone(), bucket.number)) {
+                bucket.files.iter_mut().for_each(|file| file.deletion = deletions.get(&file.meta.name).cloned());
+            }
+            let path = self.branch.bucket_path(&bucket.partition, bucket.number)?;
+            (!bucket.files.is_empty()).then(|| finish(bucket, path)).transpose()
         })?;
         Ok(finished.into_iter().flatten().collect())
     }
 
-    fn read(&self, manifest: &Manifest) -> Result<Vec<Window>> {
+    fn fetch(&self, manifest: &Manifest) -> Result<Vec<Batch>> {
         let detail = if self.pruner.needs_statistics() { Detail::Statistics } else { Detail::Files };
-        let mut reader = EntryReader::open(self.branch, manifest, detail)?;
-        let mut windows = Vec::new();
-        while let Some(entries) = reader.next_entries()? {
-            let selected = self.selection.select(self.branch, &entries)?;
-            self.count(|counts| counts.files_pruned_by_partition += selected.additions_in_other_partitions);
-            if !selected.rows.is_empty() {
-                windows.push((entries, selected.rows));
-            }
-        }
-        Ok(windows)
+        let mut reader = BatchReader::open(self.branch, manifest, detail)?;
+        std::iter::from_fn(|| reader.next_batch().transpose()).collect()
     }
 
-    fn build(&self, mut group: Group, deletions: &Deletions) -> Result<Option<Bucket>> {
-        let live = group.len();
-        if let Some(filter) = &self.bucket_filter {
-            let mut kept = Vec::new();
-            for run in group.chunk_by(|(a, i), (b, j)| {
-                (a.total_buckets(*i), a.schema_id(*i)) == (b.total_buckets(*j), b.schema_id(*j))
-            }) {
-                let (entries, row) = run[0];
-                if filter.may_hold(entries.bucket(row), entries.total_buckets(row))
-                    || !filter.applies_to(&*self.branch.stored_schema(entries.schema_id(row))?)
-                {
-                    kept.extend_from_slice(run);
+    /// The live files of a batch that pass every test of a single file, in stretches that are of one bucket.
+    fn stretches(&self, batch: &Batch, deleted: &Deleted) -> Result<Vec<Bucket>> {
+        let (mut selector, mut is_live) = (self.selection.selector(self.branch), deleted.live_test());
+        let (mut stretches, mut last_partition, mut counts) = (Vec::<Bucket>::new(), Vec::new(), Counts::default());
+        let mut last_schema: Option<Arc<Schema>> = None;
+        batch.visit(|entry| {
+            if !selector.takes_partition(entry)? {
+                counts.files_pruned_by_partition += u64::from(entry.is_addition());
+                return Ok(());
+            } else if !selector.takes_file(entry) || !is_live(entry) {
+                return Ok(());
+            }
+            // Only a filter needs the schema that wrote the file.
+            let is_filtered = self.bucket_filter.is_some() || self.pruner.needs_statistics();
+            if is_filtered && last_schema.as_ref().is_none_or(|schema| schema.id != entry.schema_id()) {
+                last_schema = Some(self.branch.stored_schema(entry.schema_id())?);
+            }
+            if let (Some(filter), Some(schema)) = (&self.bucket_filter, &last_schema)
+                && !filter.may_hold(entry.bucket(), entry.total_buckets())
+                && filter.applies_to(schema)
+            {
+                counts.files_pruned_by_bucket += 1;
+                return Ok(());
+            }
+            let mut file = Box::new(DataFile { meta: entry.meta()?, deletion: None });
+            if last_schema.as_ref().is_some_and(|schema| !self.pruner.keeps(&mut file.meta, schema)) {
+                counts.files_pruned_by_statistics += 1;
+                return Ok(());
+            }
+            match stretches.last_mut() {
+                Some(last) if last.number == entry.bucket() && last_partition == entry.partition_bytes() => {
+                    last.files.push(file)
+                }
+                _ => {
+                    entry.partition_bytes().clone_into(&mut last_partition);
+                    let (partition, number, total) = (entry.partition()?, entry.bucket(), entry.total_buckets());
+                    stretches.push(Bucket { partition, number, total, files: vec![file] });
                 }
             }
-            group = kept;
-        }
-        let mut files = Vec::with_capacity(group.len());
-        for &(entries, row) in &group {
-            files.push(DataFile { meta: entries.meta(row)?, deletion: None });
-        }
-        self.pruner.prune(&mut files)?;
-        self.count(|counts| {
-            counts.files_pruned_by_bucket += (live - group.len()) as u64;
-            counts.files_pruned_by_statistics += (group.len() - files.len()) as u64;
-        });
-        let Some(&(entries, row)) = group.first().filter(|_| !files.is_empty()) else { return Ok(None) };
-        let key = (entries.partition(row)?, entries.bucket(row));
-        if let Some(deletions) = deletions.get(&key) {
-            files.iter_mut().for_each(|file| file.deletion = deletions.get(&file.meta.name).cloned());
-        }
-        let (partition, number) = key;
-        let path = self.branch.bucket_path(&partition, number)?;
-        Ok(Some(Bucket { partition, number, total: entries.total_buckets(row), path, files }))
+            Ok(())
+        })?;
+        self.count(counts);
+        Ok(stretches)
     }
 
     fn deletions(&self, view: &View) -> Result<Deletions> {
@@ -137,23 +153,25 @@ impl Gatherer<'_> {
         Ok(deletions)
     }
 
-    fn count(&self, update: impl FnOnce(&mut Counts)) {
-        update(&mut self.counts.lock().unwrap_or_else(PoisonError::into_inner));
+    fn count(&self, more: Counts) {
+        let mut counts = self.counts.lock().unwrap_or_else(PoisonError::into_inner);
+        counts.manifests += more.manifests;
+        counts.manifests_pruned += more.manifests_pruned;
+        counts.files_pruned_by_partition += more.files_pruned_by_partition;
+        counts.files_pruned_by_bucket += more.files_pruned_by_bucket;
+        counts.files_pruned_by_statistics += more.files_pruned_by_statistics;
     }
 }
 
-/// The entries of each partition and bucket, all in manifest order.
-fn group(windows: &[Window]) -> Vec<Group<'_>> {
-    let (mut groups, mut positions): (Vec<Group>, _) = (Vec::new(), HashMap::new());
-    for (entries, rows) in windows {
-        let key = |row: usize| (entries.bucket(row), entries.partition_bytes(row));
-        for run in rows.chunk_by(|&a, &b| key(a) == key(b)) {
-            let position = *positions.entry(key(run[0])).or_insert(groups.len());
-            if position == groups.len() {
-                groups.push(Vec::new());
-            }
-            groups[position].extend(run.iter().map(|&row| (entries, row)));
+/// Joins the stretches of each bucket. Buckets, and the files in them, stay in manifest order.
+fn join(stretches: Vec<Vec<Bucket>>) -> Vec<Bucket> {
+    let (mut buckets, mut positions) = (Vec::<Bucket>::new(), HashMap::new());
+    for mut stretch in stretches.into_iter().flatten() {
+        let position = *positions.entry((stretch.partition.clone(), stretch.number)).or_insert(buckets.len());
+        match buckets.get_mut(position) {
+            Some(bucket) => bucket.files.append(&mut stretch.files),
+            None => buckets.push(stretch),
         }
     }
-    groups
+    buckets
 }

@@ -1,8 +1,8 @@
 //! From a table's folder to splits, with no catalog.
 //!
 //! [`Table::open`] applies the caller's options and chooses the snapshots, once. [`Table::plan`] then turns a [`Query`]
-//! into a [`Plan`], whose splits a reader takes together with [`Table::descriptor`]. Planning holds the manifests that
-//! it reads in memory, on the budget of its `FileIo`.
+//! into a [`Plan`], whose splits a reader takes together with [`Table::descriptor`]. The manifests that it
+//! reads are held, compressed, on the budget of the `FileIo`; the plan itself is not charged.
 //!
 //! The metadata system tables are built from the parts below that: a [`Branch`] and a [`View`] of it give an
 //! [`EntryStream`], and never look for the latest snapshot.

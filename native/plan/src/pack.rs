@@ -2,10 +2,11 @@
 
 use paimon_scan_error::{Error, Result};
 use paimon_scan_table::Field;
-use paimon_scan_table::split::{DataFile, FileMeta};
+use paimon_scan_table::split::FileMeta;
 
 use crate::Branch;
 use crate::branch::Engine;
+use crate::gather::Held;
 use crate::sections::{overlapping, sections};
 
 pub(crate) struct Packer {
@@ -33,8 +34,9 @@ pub(crate) struct Pack {
 }
 
 /// The files of a data-evolution table that share row ids, in manifest order.
-pub(crate) fn row_id_groups(files: &[DataFile]) -> Result<Vec<Vec<usize>>> {
-    let range = |DataFile { meta, .. }: &DataFile| {
+pub(crate) fn row_id_groups(files: &[Held]) -> Result<Vec<Vec<usize>>> {
+    let range = |file: &Held| {
+        let meta = &file.meta;
         let first =
             meta.first_row_id.ok_or_else(|| Error::corrupt(format!("the file {} has no row ids", meta.name)))?;
         Ok((first, first.saturating_add_unsigned(meta.row_count).saturating_sub(1)))
@@ -70,7 +72,7 @@ impl Packer {
         })
     }
 
-    pub(crate) fn pack(&self, files: &[DataFile]) -> Result<Vec<Pack>> {
+    pub(crate) fn pack(&self, files: &[Held]) -> Result<Vec<Pack>> {
         let metas = || files.iter().map(|file| &file.meta);
         let size = |file: usize| files[file].meta.size;
         let singly = |order: Vec<usize>| {

@@ -1,14 +1,15 @@
-//! Drops the files of a bucket whose statistics prove that they change no row that the filter passes.
+//! Drops the files whose statistics prove that they change no row that the filter passes.
 
 use std::mem::take;
 
 use paimon_scan_error::Result;
 use paimon_scan_expr::file_may_match;
-use paimon_scan_table::Predicate;
-use paimon_scan_table::split::{DataFile, FileMeta};
+use paimon_scan_table::split::FileMeta;
+use paimon_scan_table::{Predicate, Schema};
 
 use crate::Branch;
 use crate::branch::Engine;
+use crate::gather::Held;
 use crate::pack::row_id_groups;
 
 /// How the rows of a bucket's files come together.
@@ -44,61 +45,46 @@ impl<'a> Pruner<'a> {
         !(if is_by_key { &self.key_filter } else { self.filter }).is_true()
     }
 
-    pub(crate) fn prune(&self, files: &mut Vec<DataFile>) -> Result<()> {
-        if !self.needs_statistics() {
+    /// Judges what can be judged of a file alone. `schema` is the one that wrote it.
+    pub(crate) fn keeps(&self, meta: &mut FileMeta, schema: &Schema) -> bool {
+        if !schema.has_primary_key() {
+            return self.has_data_evolution || file_may_match(self.filter, meta, schema);
+        } else if self.combination == Combination::Apart {
+            return file_may_match(self.filter, meta, schema);
+        }
+        // A retraction may hold its key only in the key columns.
+        let value_stats = take(&mut meta.value_stats);
+        let verdict = file_may_match(&self.key_filter, meta, schema);
+        meta.value_stats = value_stats;
+        verdict
+    }
+
+    /// Judges the files of a bucket together, after [`Self::keeps`].
+    pub(crate) fn prune_bucket(&self, files: &mut Vec<Held>) -> Result<()> {
+        let is_merged = self.branch.schema.has_primary_key() && self.combination == Combination::Merged;
+        if self.filter.is_true() || !(is_merged || self.has_data_evolution) {
             return Ok(());
         }
-        if self.has_data_evolution {
-            // Only a file that shares its row ids with no other holds its rows' values.
-            let mut keep = vec![true; files.len()];
-            for group in row_id_groups(files)?.iter().filter(|group| group.len() == 1) {
-                keep[group[0]] = self.may_match(self.filter, &files[group[0]].meta)?;
-            }
-            return retain(files, |index, _| Ok(keep[index]));
-        }
-        if !self.branch.schema.has_primary_key() {
-            return retain(files, |_, meta| self.may_match(self.filter, meta));
-        }
-        if !self.key_filter.is_true() {
-            retain(files, |_, meta| {
-                // A retraction may hold its key only in the key columns.
-                let value_stats = take(&mut meta.value_stats);
-                let verdict = self.may_match(&self.key_filter, meta);
-                meta.value_stats = value_stats;
-                verdict
-            })?;
-        }
+        let may_match = |file: &Held| {
+            Ok(file_may_match(self.filter, &file.meta, &*self.branch.stored_schema(file.meta.schema_id)?))
+        };
         let level = files.first().map_or(0, |file| file.meta.level);
         let is_one_run = files.len() == 1 || (level > 0 && files.iter().all(|file| file.meta.level == level));
-        let is_stored_as_read =
-            |file: &DataFile| self.engine != Engine::Combining || file.meta.delete_row_count == Some(0);
-        match self.combination {
-            Combination::Apart => retain(files, |_, meta| self.may_match(self.filter, meta)),
-            Combination::Merged if is_one_run && files.iter().all(is_stored_as_read) => {
-                retain(files, |_, meta| self.may_match(self.filter, meta))
+        let is_read_as_stored = |file: &Held| self.engine != Engine::Combining || file.meta.delete_row_count == Some(0);
+        let mut keep = vec![true; files.len()];
+        if self.has_data_evolution {
+            // Only a file that shares its row ids with no other holds its rows' values.
+            for group in row_id_groups(files)?.iter().filter(|group| group.len() == 1) {
+                keep[group[0]] = may_match(&files[group[0]])?;
             }
+        } else if is_one_run && files.iter().all(is_read_as_stored) {
+            keep = files.iter().map(may_match).collect::<Result<_>>()?;
+        } else if self.engine != Engine::Combining {
             // Dropping one file could bring back an older version, but the winner of a key is some file's row.
-            Combination::Merged if self.engine != Engine::Combining => {
-                for file in files.iter() {
-                    if self.may_match(self.filter, &file.meta)? {
-                        return Ok(());
-                    }
-                }
-                files.clear();
-                Ok(())
-            }
-            _ => Ok(()),
+            keep.fill(files.iter().try_fold(false, |found, file| if found { Ok(true) } else { may_match(file) })?);
         }
+        let mut keep = keep.into_iter();
+        files.retain(|_| keep.next() == Some(true));
+        Ok(())
     }
-
-    fn may_match(&self, filter: &Predicate, meta: &FileMeta) -> Result<bool> {
-        Ok(file_may_match(filter, meta, &*self.branch.stored_schema(meta.schema_id)?))
-    }
-}
-
-fn retain(files: &mut Vec<DataFile>, mut test: impl FnMut(usize, &mut FileMeta) -> Result<bool>) -> Result<()> {
-    let verdicts = files.iter_mut().enumerate().map(|(index, file)| test(index, &mut file.meta));
-    let mut verdicts = verdicts.collect::<Result<Vec<_>>>()?.into_iter();
-    files.retain(|_| verdicts.next() == Some(true));
-    Ok(())
 }

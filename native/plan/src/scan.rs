@@ -1,16 +1,15 @@
 //! The splits of one branch.
 
 use std::collections::HashSet;
-use std::mem::take;
 use std::sync::{Arc, Mutex};
 
 use paimon_scan_error::Result;
-use paimon_scan_table::split::DataSplit;
+use paimon_scan_table::split::{DataFile, DataSplit};
 use paimon_scan_table::{BinaryRow, Predicate, Split};
 
 use crate::branch::Engine;
 use crate::bucket_filter::BucketFilter;
-use crate::gather::Gatherer;
+use crate::gather::{Gatherer, Held};
 use crate::pack::Packer;
 use crate::prune::{Combination, Pruner};
 use crate::{Branch, Counts, Incremental, Query, Selection, Side, View, diff, partitions_of};
@@ -78,16 +77,17 @@ impl<'a> Scan<'a> {
             return diff::splits(&gatherer, before, snapshot);
         }
         let packer = Packer::new(self.branch)?;
-        let splits = gatherer.gather(self.view, |mut bucket| {
+        let splits = gatherer.gather(self.view, |bucket, path| {
             let packs = packer.pack(&bucket.files)?.into_iter();
+            let mut files: Vec<_> = bucket.files.into_iter().map(Some).collect();
             let splits = packs.map(|pack| DataSplit {
                 snapshot_id: snapshot.id,
                 partition: bucket.partition.clone(),
                 bucket: bucket.number,
-                bucket_path: bucket.path.clone(),
+                bucket_path: path.clone(),
                 total_buckets: Some(bucket.total),
                 before: Vec::new(),
-                files: pack.files.iter().map(|&file| take(&mut bucket.files[file])).collect(),
+                files: unboxed(&pack.files, &mut files),
                 is_streaming: self.view.incremental.is_some(),
                 raw_convertible: pack.raw_convertible,
             });
@@ -95,6 +95,14 @@ impl<'a> Scan<'a> {
         })?;
         Ok(splits.into_iter().flatten().map(Split::Data).collect())
     }
+}
+
+fn unboxed(positions: &[usize], files: &mut [Option<Held>]) -> Vec<DataFile> {
+    let mut taken = Vec::with_capacity(positions.len());
+    for file in positions.iter().filter_map(|&position| files[position].take()) {
+        taken.push(*file);
+    }
+    taken
 }
 
 /// With deletion vectors or `first-row`, a row shows only once a compaction has looked its key up.

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use paimon_scan_error::{Error, Result};
 use paimon_scan_expr::{Bounds, matches_row, may_match};
 use paimon_scan_table::split::POSTPONE_BUCKET;
-use paimon_scan_table::{BinaryRow, Field, Predicate};
+use paimon_scan_table::{BinaryRow, Field, Predicate, TypeKind};
 
-use crate::manifest::{Entries, Manifest, read_lists};
-use crate::{Branch, Incremental, ListKind, Snapshot, View, as_damage};
+use crate::manifest::{Entry, Manifest, read_lists};
+use crate::{Branch, Incremental, ListKind, Snapshot, View};
 
 /// An entry and its deletion are always selected together.
 #[derive(Clone, Debug)]
@@ -23,10 +23,11 @@ pub struct Selection {
     pub created_since: Option<i64>,
 }
 
-/// The rows of a window that a [`Selection`] keeps.
-pub(crate) struct Selected {
-    pub rows: Vec<usize>,
-    pub additions_in_other_partitions: u64,
+/// Applies a [`Selection`] to entries, and judges each partition once.
+pub(crate) struct Selector<'a> {
+    selection: &'a Selection,
+    branch: &'a Branch,
+    verdicts: HashMap<Vec<u8>, bool>,
 }
 
 impl Selection {
@@ -75,44 +76,42 @@ impl Selection {
             })
     }
 
-    pub(crate) fn select(&self, branch: &Branch, entries: &Entries) -> Result<Selected> {
-        let takes_every_partition = self.partition_filter.is_true() && self.only_partitions.is_none();
-        let fields = branch.schema.partition_fields();
-        let mut verdicts = HashMap::new();
-        let mut selected =
-            Selected { rows: Vec::with_capacity(entries.rows().len()), additions_in_other_partitions: 0 };
-        for row in entries.rows() {
-            let is_wanted = match takes_every_partition {
-                true => true,
-                false => match verdicts.get(entries.partition_bytes(row)) {
-                    Some(&verdict) => verdict,
-                    None => {
-                        let verdict = self.takes(&entries.partition(row)?, &fields)?;
-                        *verdicts.entry(entries.partition_bytes(row)).or_insert(verdict)
-                    }
-                },
-            };
-            let is_recent = |since| entries.creation_time(row).is_none_or(|time| branch.instant_of(time) >= since);
-            if !is_wanted {
-                selected.additions_in_other_partitions += u64::from(entries.is_addition(row));
-            } else if self.buckets.contains(&entries.bucket(row))
-                && self.levels.contains(&entries.level(row))
-                && (!entries.is_addition(row) || self.created_since.is_none_or(is_recent))
-            {
-                selected.rows.push(row);
-            }
-        }
-        Ok(selected)
-    }
-
-    fn takes(&self, partition: &BinaryRow, fields: &[Field]) -> Result<bool> {
-        Ok(self.only_partitions.as_ref().is_none_or(|only| only.contains(partition))
-            && matches_row(&self.partition_filter, fields, &partition.values(fields).map_err(as_damage)?))
+    pub(crate) fn selector<'a>(&'a self, branch: &'a Branch) -> Selector<'a> {
+        Selector { selection: self, branch, verdicts: HashMap::new() }
     }
 }
 
-fn is_binary(kind: &paimon_scan_table::TypeKind) -> bool {
-    matches!(kind, paimon_scan_table::TypeKind::Binary(_) | paimon_scan_table::TypeKind::VarBinary(_))
+impl Selector<'_> {
+    pub(crate) fn takes_partition(&mut self, entry: &Entry) -> Result<bool> {
+        let Selection { partition_filter, only_partitions, .. } = self.selection;
+        if partition_filter.is_true() && only_partitions.is_none() {
+            return Ok(true);
+        }
+        if let Some(&verdict) = self.verdicts.get(entry.partition_bytes()) {
+            return Ok(verdict);
+        }
+        let (partition, fields) = (entry.partition()?, self.branch.schema.partition_fields());
+        let verdict = only_partitions.as_ref().is_none_or(|only| only.contains(&partition))
+            && matches_row(partition_filter, &fields, &partition.values(&fields)?);
+        self.verdicts.insert(entry.partition_bytes().to_vec(), verdict);
+        Ok(verdict)
+    }
+
+    /// The other half of the selection.
+    pub(crate) fn takes_file(&self, entry: &Entry) -> bool {
+        let is_recent = |since| entry.creation_time().is_none_or(|time| self.branch.instant_of(time) >= since);
+        self.selection.buckets.contains(&entry.bucket())
+            && self.selection.levels.contains(&entry.level())
+            && (!entry.is_addition() || self.selection.created_since.is_none_or(is_recent))
+    }
+
+    pub(crate) fn takes(&mut self, entry: &Entry) -> Result<bool> {
+        Ok(self.takes_file(entry) && self.takes_partition(entry)?)
+    }
+}
+
+fn is_binary(kind: &TypeKind) -> bool {
+    matches!(kind, TypeKind::Binary(_) | TypeKind::VarBinary(_))
 }
 
 /// The manifests of a view: of its commits if it is a delta or a changelog, else of its (last) snapshot.

@@ -1,4 +1,4 @@
-//! The entries of a view, a window at a time: memory holds one window and the deletions, however large the table is.
+//! The entries of a view, a batch at a time: memory holds one batch and the deletions, however large the table is.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use paimon_scan_error::Result;
 use paimon_scan_table::BinaryRow;
 
-use crate::manifest::{Deleted, Detail, Entries, EntryReader, Manifest};
+use crate::manifest::{BatchReader, Deleted, Detail, Entry, Manifest};
 use crate::select::manifests_of;
 use crate::{Branch, Selection, View};
 
@@ -15,7 +15,7 @@ pub struct EntryStream {
     selection: Selection,
     detail: Detail,
     waiting: std::vec::IntoIter<Manifest>,
-    reader: Option<EntryReader>,
+    reader: Option<BatchReader>,
     deleted: Option<Deleted>,
 }
 
@@ -35,9 +35,7 @@ impl EntryStream {
             stream.waiting.as_slice().iter().filter(|manifest| manifest.deleted_files > 0).cloned().collect();
         let mut deletions = Self::over(branch, deleting, selection, Detail::Summary);
         let mut deleted = Deleted::new(branch.folder.io.resources());
-        while let Some((entries, rows)) = deletions.next_window()? {
-            deleted.add(&entries, rows)?;
-        }
+        while deletions.visit_some(|entry| deleted.add(entry))? {}
         Ok(Self { deleted: Some(deleted), ..stream })
     }
 
@@ -46,21 +44,21 @@ impl EntryStream {
         Self { branch, selection, detail, waiting: manifests.into_iter(), reader: None, deleted: None }
     }
 
-    /// Some entries, and which of them belong to the stream.
-    pub fn next_window(&mut self) -> Result<Option<(Entries, Vec<usize>)>> {
-        loop {
-            self.branch.folder.io.resources().check_cancelled()?;
-            if let Some(entries) = self.reader.as_mut().map(EntryReader::next_entries).transpose()?.flatten() {
-                let mut rows = self.selection.select(&self.branch, &entries)?.rows;
-                if let Some(deleted) = &self.deleted {
-                    deleted.retain_live(&entries, &mut rows);
-                }
-                return Ok(Some((entries, rows)));
-            }
+    /// Gives `visit` the next entries, which may be none. At the end it returns false.
+    pub fn visit_some(&mut self, mut visit: impl FnMut(&Entry) -> Result<()>) -> Result<bool> {
+        let Some(batch) = self.reader.as_mut().map(BatchReader::next_batch).transpose()?.flatten() else {
             self.reader = None;
-            let Some(manifest) = self.waiting.next() else { return Ok(None) };
-            self.reader = Some(EntryReader::open(&self.branch, &manifest, self.detail)?);
-        }
+            let next = self.waiting.next().map(|manifest| BatchReader::open(&self.branch, &manifest, self.detail));
+            self.reader = next.transpose()?;
+            return Ok(self.reader.is_some());
+        };
+        let mut selector = self.selection.selector(&self.branch);
+        let mut is_live = self.deleted.as_ref().map(Deleted::live_test);
+        batch.visit(|entry| match selector.takes(entry)? && is_live.as_mut().is_none_or(|is_live| is_live(entry)) {
+            true => visit(entry),
+            false => Ok(()),
+        })?;
+        Ok(true)
     }
 }
 
@@ -68,11 +66,6 @@ impl EntryStream {
 pub fn partitions_of(branch: &Arc<Branch>, view: &View, selection: &Selection) -> Result<HashSet<BinaryRow>> {
     let mut stream = EntryStream::live(branch, view, selection, Detail::Summary)?;
     let mut partitions = HashSet::new();
-    while let Some((entries, mut rows)) = stream.next_window()? {
-        rows.dedup_by_key(|row| entries.partition_bytes(*row));
-        for row in rows {
-            partitions.insert(entries.partition(row)?);
-        }
-    }
+    while stream.visit_some(|entry| entry.partition().map(|partition| _ = partitions.insert(partition)))? {}
     Ok(partitions)
 }

@@ -77,7 +77,7 @@ fn convert(columns: Columns, rows: usize) -> Result<Vec<IndexFile>> {
     let file = |row| {
         let ranges = Value::at(columns.any("_DELETIONS_VECTORS_RANGES")?, row)?;
         Ok(IndexFile {
-            partition: stored_row(&columns.bytes("_PARTITION")?, row)?,
+            partition: stored_row(bytes(&columns.bytes("_PARTITION")?, row))?,
             bucket: columns.numbers::<Int32Type>("_BUCKET")?.value(row),
             index_type: text(columns.bytes("_INDEX_TYPE")?.value(row))?,
             name: text(columns.bytes("_FILE_NAME")?.value(row))?,

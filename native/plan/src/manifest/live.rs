@@ -5,11 +5,11 @@ use std::collections::HashSet;
 use paimon_scan_error::Result;
 use paimon_scan_resources::{Reservation, Resources};
 
-use super::Entries;
+use super::Entry;
 
 /// The files that some entry deletes. Once they are known, manifests can be read in any order.
-pub struct Deleted {
-    identities: HashSet<Box<[u8]>>,
+pub(crate) struct Deleted {
+    identities: HashSet<Vec<u8>>,
     memory: Reservation,
 }
 
@@ -18,27 +18,28 @@ impl Deleted {
         Self { identities: HashSet::new(), memory: resources.empty_reservation() }
     }
 
-    /// Takes note of those of `rows` that are deletions.
-    pub fn add(&mut self, entries: &Entries, rows: impl IntoIterator<Item = usize>) -> Result<()> {
-        const OVERHEAD: usize = 48;
-        let mut identity = Vec::new();
-        for row in rows.into_iter().filter(|&row| !entries.is_addition(row)) {
-            entries.write_identity(row, &mut identity);
+    /// Takes note of the entry if it is a deletion.
+    pub fn add(&mut self, entry: &Entry) -> Result<()> {
+        const OVERHEAD: usize = 64;
+        if !entry.is_addition() {
+            let mut identity = Vec::new();
+            entry.write_identity(&mut identity);
+            identity.shrink_to_fit();
             self.memory.grow(identity.len() + OVERHEAD, "the deleted files of a snapshot")?;
-            self.identities.insert(identity[..].into());
+            self.identities.insert(identity);
         }
         Ok(())
     }
 
-    /// Keeps the additions that nothing deletes.
-    pub fn retain_live(&self, entries: &Entries, rows: &mut Vec<usize>) {
+    /// A test for additions that nothing deletes.
+    pub fn live_test(&self) -> impl FnMut(&Entry) -> bool {
         let mut identity = Vec::new();
-        rows.retain(|&row| {
-            entries.is_addition(row)
+        move |entry| {
+            entry.is_addition()
                 && (self.identities.is_empty() || {
-                    entries.write_identity(row, &mut identity);
-                    !self.identities.contains(&identity[..])
+                    entry.write_identity(&mut identity);
+                    !self.identities.contains(&identity)
                 })
-        });
+        }
     }
 }

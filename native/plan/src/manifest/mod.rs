@@ -1,14 +1,21 @@
 //! Manifest lists, manifests and index manifests of every release, in Avro or ORC.
 //!
-//! They are decoded like data files, by column name, so a field that an older release lacks is NULL.
+//! Fields are found by name, so one that an older release lacks is NULL. All three go through the decoders of data
+//! files, except for manifests in Paimon's default form, which `blocks.rs` and `walk.rs` read faster.
 
-mod entries;
+mod batch;
+mod blocks;
+mod entry;
 mod index;
+mod leaves;
 mod list;
 mod live;
 mod records;
+mod walk;
 
-pub use entries::{Detail, Entries, EntryReader};
+pub(crate) use batch::{Batch, BatchReader};
+pub use entry::Entry;
 pub use index::{DeletionRange, GlobalIndex, IndexFile, read_index_manifest};
+pub use leaves::Detail;
 pub use list::{Manifest, read_lists};
-pub use live::Deleted;
+pub(crate) use live::Deleted;

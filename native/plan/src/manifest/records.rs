@@ -1,13 +1,12 @@
 //! Opens a metadata file in whichever format it has, and gives typed access to its columns.
 
-use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use arrow::array::{Array, ArrayRef, AsArray, BinaryViewArray, Int64Array, PrimitiveArray};
-use arrow::datatypes::{ArrowPrimitiveType, Int64Type};
+use arrow::array::{Array, ArrayRef, AsArray, BinaryViewArray, PrimitiveArray};
+use arrow::datatypes::ArrowPrimitiveType;
 use paimon_scan_decode::{Column, Decoder, Open, Request};
 use paimon_scan_error::{Context, Error, Kind, Result};
-use paimon_scan_table::split::Stats;
+use paimon_scan_io::File;
 use paimon_scan_table::{BinaryRow, Field, Predicate, TypeKind, WindowCaps};
 
 use crate::{Branch, as_damage};
@@ -32,17 +31,8 @@ pub(super) fn array_of(element: TypeKind) -> TypeKind {
     TypeKind::Array(Box::new(element.into()))
 }
 
-pub(super) fn stats_type() -> TypeKind {
-    let counts = array_of(TypeKind::BigInt);
-    TypeKind::Row(fields([
-        ("_MIN_VALUES", TypeKind::BYTES),
-        ("_MAX_VALUES", TypeKind::BYTES),
-        ("_NULL_COUNTS", counts),
-    ]))
-}
-
 /// A decoder may panic on a damaged file.
-fn guarded<T>(path: &str, step: impl FnOnce() -> Result<T>) -> Result<T> {
+pub(super) fn guarded<T>(path: &str, step: impl FnOnce() -> Result<T>) -> Result<T> {
     let result =
         catch_unwind(AssertUnwindSafe(step)).unwrap_or_else(|panic| Err(Error::from_panic(Kind::Corrupt, &*panic)));
     result.map_err(as_damage).within(|| format!("file {path}"))
@@ -50,8 +40,11 @@ fn guarded<T>(path: &str, step: impl FnOnce() -> Result<T>) -> Result<T> {
 
 impl Records {
     pub fn open(branch: &Branch, name: &str, size: Option<u64>, fields: Vec<Field>) -> Result<Records> {
-        let (io, path) = (&branch.folder.io, branch.folder.shared_path("manifest", name));
-        let file = io.open(&path, size)?;
+        Self::decode(branch, branch.folder.io.open(&branch.folder.shared_path("manifest", name), size)?, fields)
+    }
+
+    pub fn decode(branch: &Branch, file: File, fields: Vec<Field>) -> Result<Records> {
+        let (io, path) = (&branch.folder.io, file.path().to_owned());
         let columns: Vec<_> = fields.iter().map(|field| Column { field: field.clone(), preferred: None }).collect();
         let decoder = guarded(&path, || {
             let open: Open = match &file.read(0..file.size().min(3))?[..] {
@@ -73,10 +66,6 @@ impl Records {
             })
         })?;
         Ok(Records { path, decoder, fields })
-    }
-
-    pub fn path(&self) -> &str {
-        &self.path
     }
 
     /// What `convert` makes of the next window and its number of rows.
@@ -130,61 +119,6 @@ impl<'a> Columns<'a> {
             _ => Err(mistyped(name)),
         }
     }
-
-    pub fn list<T>(&self, name: &str, elements: impl FnOnce(&ArrayRef) -> Option<T>) -> Result<List<T>> {
-        let list = self.any(name)?.as_list_opt::<i32>().ok_or_else(|| mistyped(name))?;
-        Ok(List { elements: elements(list.values()).ok_or_else(|| mistyped(name))?, list: list.clone() })
-    }
-
-    pub fn names(&self, name: &str) -> Result<List<BinaryViewArray>> {
-        self.list(name, |elements| elements.as_binary_view_opt().cloned())
-    }
-
-    pub fn longs(&self, name: &str) -> Result<List<Int64Array>> {
-        self.list(name, |elements| elements.as_primitive_opt::<Int64Type>().cloned())
-    }
-
-    pub fn stats(&self, name: &str) -> Result<StatsColumn> {
-        let row = self.row(name)?;
-        let (min, max) = (row.bytes("_MIN_VALUES")?, row.bytes("_MAX_VALUES")?);
-        Ok(StatsColumn { whole: self.any(name)?.clone(), min, max, null_counts: row.longs("_NULL_COUNTS")? })
-    }
-}
-
-pub(super) struct List<T> {
-    list: arrow::array::ListArray,
-    pub elements: T,
-}
-
-impl<T> List<T> {
-    pub fn range(&self, row: usize) -> Option<Range<usize>> {
-        let offsets = self.list.value_offsets();
-        self.list.is_valid(row).then(|| offsets[row] as usize..offsets[row + 1] as usize)
-    }
-}
-
-impl List<BinaryViewArray> {
-    pub fn texts(&self, row: usize) -> Result<Option<Vec<String>>> {
-        self.range(row).map(|range| range.map(|index| text(self.elements.value(index))).collect()).transpose()
-    }
-}
-
-pub(super) struct StatsColumn {
-    whole: ArrayRef,
-    min: BinaryViewArray,
-    max: BinaryViewArray,
-    null_counts: List<Int64Array>,
-}
-
-impl StatsColumn {
-    pub fn get(&self, row: usize) -> Result<Stats> {
-        if self.whole.is_null(row) {
-            return Ok(Stats::default());
-        }
-        let counts = self.null_counts.range(row).unwrap_or_default();
-        let null_counts = counts.map(|index| number(&self.null_counts.elements, index)).collect();
-        Ok(Stats { min: stored_row(&self.min, row)?, max: stored_row(&self.max, row)?, null_counts })
-    }
 }
 
 pub(super) fn number<T: ArrowPrimitiveType>(array: &PrimitiveArray<T>, row: usize) -> Option<T::Native> {
@@ -203,8 +137,9 @@ pub(super) fn text(bytes: &[u8]) -> Result<String> {
     String::from_utf8(bytes.to_vec()).map_err(|_| Error::corrupt("a name is not UTF-8"))
 }
 
-pub(super) fn stored_row(array: &BinaryViewArray, row: usize) -> Result<BinaryRow> {
-    match bytes(array, row) {
+#[inline]
+pub(super) fn stored_row(bytes: Option<&[u8]>) -> Result<BinaryRow> {
+    match bytes {
         // Most rows with no fields are the keys of an append table's files: they need no allocation.
         None | Some([0, 0, 0, 0, ..]) => Ok(BinaryRow::default()),
         Some(bytes) => BinaryRow::from_stored(bytes),
