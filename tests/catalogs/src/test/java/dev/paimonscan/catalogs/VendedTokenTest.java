@@ -5,12 +5,19 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.paimonscan.s3proxy.S3Proxy;
 import dev.paimonscan.servers.RestServer;
+import dev.paimonscan.table.NativeReadBuilder;
 import dev.paimonscan.table.ScanPlan;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.apache.paimon.rest.RESTToken;
+import org.apache.paimon.rest.RESTTokenFileIO;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.source.Split;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
@@ -63,6 +70,26 @@ class VendedTokenTest {
     revoked.put("s3.secret-key", "revoked");
     vend(server, revoked, TimeUnit.MINUTES.toMillis(10));
     reads.onWorker("the store checks the renewed token", plan, Reads.fails("Denied: .*"));
+
+    // This token has a day to live, so only the store's refusal makes a reader fetch the next.
+    List<Split> splits = plannedWithAValidToken(store, server, warehouse);
+    vend(server, revoked, TimeUnit.DAYS.toMillis(1));
+    FileStoreTable table = warehouse.table("t");
+    ((RESTTokenFileIO) table.fileIO()).validToken();
+    vend(server, store.options(), TimeUnit.DAYS.toMillis(1));
+    List<String> values = new ArrayList<>();
+    NativeReadBuilder.strict(table)
+        .newRead()
+        .createReader(splits)
+        .forEachRemaining(row -> values.add(row.getString(2).toString()));
+    Collections.sort(values);
+    reads.check("a refused token is renewed", () -> assertEquals(Arrays.asList("x", "y"), values));
+  }
+
+  private static List<Split> plannedWithAValidToken(
+      S3Proxy store, RestServer server, Warehouse warehouse) throws Exception {
+    vend(server, store.options(), TimeUnit.MINUTES.toMillis(10));
+    return warehouse.table("t").newReadBuilder().newScan().plan().splits();
   }
 
   private static void vend(RestServer server, Map<String, String> token, long millis) {
