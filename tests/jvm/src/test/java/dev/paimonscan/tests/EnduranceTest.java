@@ -28,8 +28,8 @@ class EnduranceTest {
   void scansThatEndInEveryWayLeaveNothingAndTheJvmExitsWithOneOpen(@TempDir Path folder)
       throws Exception {
     WrittenTable table = WrittenTable.local(folder, Kind.PRIMARY_KEY, "parquet", 40);
-    byte[] json = table.json("\"columns\":[\"id\",\"name\"]").getBytes(UTF_8);
-    Files.write(folder.resolve("descriptor.json"), json);
+    String query = "\"columns\":[\"id\",\"name\"],\"output\":{\"strings\":\"binary\"}";
+    Files.write(folder.resolve("descriptor.json"), table.json(query).getBytes(UTF_8));
     Files.write(folder.resolve("sound.split"), table.splits.get(0));
     Files.write(folder.resolve("lost.split"), table.splits.get(1));
     Files.delete(Paths.get(table.dataFiles.get(table.dataFiles.size() - 1)));
