@@ -124,11 +124,11 @@ final class RandomQuery {
     PredicateBuilder builder = new PredicateBuilder(type);
     int column = dice.below(type.getFieldCount());
     DataType columnType = type.getTypeAt(column);
-    // Paimon 1.3 compares binary literals as signed bytes.
+    // Before 2.0, Paimon compares binary literals as signed bytes.
     boolean comparable =
         !columnType.is(DataTypeFamily.CONSTRUCTED)
             && !columnType.is(DataTypeRoot.VARIANT)
-            && (Release.FROM_1_4 || !columnType.is(DataTypeFamily.BINARY_STRING));
+            && (Release.FROM_2_0 || !columnType.is(DataTypeFamily.BINARY_STRING));
     if (!comparable || dice.oneIn(8)) {
       return dice.oneIn(2) ? builder.isNull(column) : builder.isNotNull(column);
     }

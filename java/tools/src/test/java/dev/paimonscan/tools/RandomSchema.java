@@ -58,7 +58,10 @@ final class RandomSchema {
             "aggregation",
             "aggregation");
     if (engine.equals("append") && dice.oneIn(4)) {
-      formats.set(0, dice.pick("csv", "json", Release.FROM_2_1 ? "row" : "json"));
+      // Paimon 1.3 drops the spaces at the ends of a CSV line.
+      formats.set(
+          0,
+          dice.pick(Release.FROM_1_4 ? "csv" : "json", "json", Release.FROM_2_1 ? "row" : "json"));
     }
     types = new RandomTypes(dice, formats);
     plainColumns(dice.below(3));
@@ -304,6 +307,7 @@ final class RandomSchema {
             && ((MapType) type).getKeyType().equals(DataTypes.STRING())
             && !type.toString().matches(".*(VARIANT|MULTISET).*");
     if (fits
+        && !"snappy".equals(options.get("file.compression"))
         && formats.stream().allMatch(format -> format.matches("parquet|orc"))
         && maybe(2, "fields." + name + ".map.storage-layout", "shared-shredding")) {
       columns.put(
