@@ -22,6 +22,7 @@
     <module>tools</module>
     <module>../tests/s3proxy</module>
     <module>../tests/jvm</module>
+    <module>../tests/stores</module>
     <module>../tests/catalogs</module>
   </modules>
 

@@ -5,6 +5,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
@@ -23,6 +24,7 @@ import org.apache.paimon.table.FileStoreTable;
  */
 final class TableHost implements ScanHost {
   private static final String ALWAYS_OPTION = "paimon-scan.host-io";
+  private static final String EXTERNAL_OPTION = "data-file.external-paths";
   private static final int MOST_THREADS = 8;
 
   private final FileStoreTable table;
@@ -87,7 +89,7 @@ final class TableHost implements ScanHost {
   private Void readAll(Queue<Range> waiting) throws IOException {
     FileIO files = table.fileIO();
     for (Range range = waiting.poll(); range != null; range = waiting.poll()) {
-      try (SeekableInputStream in = files.newInputStream(new Path(range.path()))) {
+      try (SeekableInputStream in = files.newInputStream(own(range.path()))) {
         in.seek(range.offset());
         byte[] buffer = range.buffer();
         for (int filled = 0, count; filled < buffer.length; filled += count) {
@@ -103,17 +105,34 @@ final class TableHost implements ScanHost {
 
   @Override
   public long size(String path) throws IOException {
-    return table.fileIO().getFileSize(new Path(path));
+    return table.fileIO().getFileSize(own(path));
   }
 
   @Override
   public List<Entry> list(String folder) throws IOException {
     List<Entry> entries = new ArrayList<>();
-    for (FileStatus child : table.fileIO().listStatus(new Path(folder))) {
+    for (FileStatus child : table.fileIO().listStatus(own(folder))) {
       String name = child.getPath().getName();
       long size = child.isDir() ? 0 : child.getLen();
       entries.add(new Entry(name, child.isDir(), size, child.getModificationTime()));
     }
     return entries;
+  }
+
+  /**
+   * A blob's descriptor may name any URL, and a {@code FileIO} would take it for one of its own.
+   */
+  private Path own(String text) {
+    Path path = new Path(text);
+    String places = table.location() + "," + table.options().getOrDefault(EXTERNAL_OPTION, "");
+    if (Arrays.stream(places.split(","))
+        .anyMatch(place -> scheme(new Path(place.trim())).equals(scheme(path)))) {
+      return path;
+    }
+    throw new UnsupportedOperationException("the table's FileIO does not serve this scheme");
+  }
+
+  private static String scheme(Path path) {
+    return Optional.ofNullable(path.toUri().getScheme()).orElse("file");
   }
 }

@@ -32,9 +32,22 @@ public final class S3Proxy implements AutoCloseable {
 
   private final Process process;
   private final String endpoint;
+  private final boolean authorizes;
 
   /** Starts the server and creates the bucket. Its settings and its log go into {@code folder}. */
   public S3Proxy(Path folder) throws IOException, InterruptedException, GeneralSecurityException {
+    this(folder, true);
+  }
+
+  /** A server that takes any request. */
+  public static S3Proxy withoutAuthorization(Path folder)
+      throws IOException, InterruptedException, GeneralSecurityException {
+    return new S3Proxy(folder, false);
+  }
+
+  private S3Proxy(Path folder, boolean authorizes)
+      throws IOException, InterruptedException, GeneralSecurityException {
+    this.authorizes = authorizes;
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
       endpoint = "http://127.0.0.1:" + free.getLocalPort();
     }
@@ -93,9 +106,11 @@ public final class S3Proxy implements AutoCloseable {
   private Path writeSettings(Path file) throws IOException {
     Properties settings = new Properties();
     settings.setProperty("s3proxy.endpoint", endpoint);
-    settings.setProperty("s3proxy.authorization", "aws-v2-or-v4");
-    settings.setProperty("s3proxy.identity", ACCESS_KEY);
-    settings.setProperty("s3proxy.credential", SECRET_KEY);
+    settings.setProperty("s3proxy.authorization", authorizes ? "aws-v2-or-v4" : "none");
+    if (authorizes) {
+      settings.setProperty("s3proxy.identity", ACCESS_KEY);
+      settings.setProperty("s3proxy.credential", SECRET_KEY);
+    }
     settings.setProperty("s3proxy.ignore-unknown-headers", "true");
     settings.setProperty("jclouds.provider", "transient");
     settings.setProperty("jclouds.identity", "unused");
