@@ -38,6 +38,7 @@
     <slf4j.version>1.7.36</slf4j.version>
     <!-- Flags for test JVMs that depend on the JDK. -->
     <test.jdk.flags/>
+    <test.checks/>
   </properties>
 
   <dependencyManagement>
@@ -133,7 +134,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.3</version>
           <configuration>
-            <argLine>-Xcheck:jni -XX:TieredStopAtLevel=1 -XX:+UseSerialGC ${test.jdk.flags}</argLine>
+            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC ${test.jdk.flags} ${test.checks}</argLine>
             <environmentVariables>
               <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
             </environmentVariables>

@@ -15,6 +15,7 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <jar.skipIfEmpty>true</jar.skipIfEmpty>
+    <test.checks>-Xcheck:jni</test.checks>
   </properties>
 
   <dependencies>
