@@ -24,7 +24,9 @@ pub struct Filter {
 }
 
 /// The name of each test, whether it is negated, and whether it takes `values` rather than `value`.
-const TESTS: &[(&str, Op, bool, bool)] = &[
+type Test = (&'static str, Op, bool, bool);
+
+const TESTS: &[Test] = &[
     ("eq", Op::In, false, false),
     ("ne", Op::In, true, false),
     ("lt", Op::Lt, false, false),
@@ -73,19 +75,22 @@ fn parse(json: &Json, fields: &[Field], columns: &Columns) -> Result<Predicate> 
             }
         }
         name => {
+            // Before any other key: a later version's operator may take others, and must be a refusal all the same.
+            let test = TESTS.iter().find(|test| test.0 == name).ok_or_else(|| {
+                let hint = near_match(name, TESTS.iter().map(|test| test.0));
+                Error::unsupported(format!("the operator {name:?} is unknown{hint}"))
+            })?;
             let key = object.required("column", |object, key| Ok(object.json(key)))?;
             let column = column(key, fields, columns)?;
-            test(name, column, json, &mut object).within(|| format!("column {key}"))?
+            leaf(test, column, json, &mut object).within(|| format!("column {key}"))?
         }
     };
     object.finish()?;
     Ok(predicate)
 }
 
-fn test(name: &str, column: ColumnRef, json: &Json, object: &mut Object) -> Result<Predicate> {
-    let &(_, op, negated, takes_list) = TESTS.iter().find(|test| test.0 == name).ok_or_else(|| {
-        Error::unsupported(format!("the operator {name:?} is unknown{}", near_match(name, TESTS.iter().map(|t| t.0))))
-    })?;
+fn leaf(test: &Test, column: ColumnRef, json: &Json, object: &mut Object) -> Result<Predicate> {
+    let &(name, op, negated, takes_list) = test;
     let literals = if takes_list {
         object.required("values", Object::array)?
     } else {
