@@ -8,10 +8,30 @@ use paimon_scan_table::{Options, Zone};
 
 use crate::args::TableArgs;
 
-const PLACE_VARIABLES: [&str; 4] = ["AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_REGION", "AWS_DEFAULT_REGION"];
-const CREDENTIAL_VARIABLES: [&str; 3] = ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"];
+const PLACE_VARIABLES: &[&str] = &[
+    "AWS_ENDPOINT_URL_S3",
+    "AWS_ENDPOINT_URL_STS",
+    "AWS_ENDPOINT_URL",
+    "AWS_REGION",
+    "AWS_DEFAULT_REGION",
+    "HADOOP_CONF_DIR",
+];
+const CREDENTIAL_VARIABLES: &[&str] = &[
+    "AWS_ACCESS_KEY_ID",
+    "AWS_SECRET_ACCESS_KEY",
+    "AWS_SESSION_TOKEN",
+    "AZURE_STORAGE_ACCOUNT_KEY",
+    "AZURE_STORAGE_KEY",
+    "AZURE_STORAGE_SAS_TOKEN",
+    "GOOGLE_APPLICATION_CREDENTIALS",
+];
+/// They count only together: without a token, a role is not one that Amazon's clients would assume.
+const WEB_IDENTITY_VARIABLES: &[&str] = &["AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_ROLE_ARN", "AWS_ROLE_SESSION_NAME"];
 /// Paimon's users give storage keys among their options. They must not reach a saved descriptor.
-const STORAGE_PREFIXES: [&str; 6] = ["s3.", "s3a.", "fs.", "hadoop.", "aws.", "aws_"];
+const STORAGE_PREFIXES: &[&str] = &[
+    "s3.", "s3a.", "fs.", "hadoop.", "aws.", "aws_", "oss.", "aliyun.", "cos.", "cosn.", "tencent.", "obs.", "azure",
+    "gs.", "gcs.", "gcp.", "google", "dfs.", "io.",
+];
 
 fn pairs(texts: &[String], flag: &str) -> Result<Vec<(String, String)>> {
     let pair = |(position, text): (usize, &String)| match text.split_once('=') {
@@ -31,8 +51,10 @@ pub fn storage(args: &TableArgs) -> Result<StorageOptions> {
     given.retain(|(key, _)| is_of_storage(key));
     given.extend(pairs(&args.storage, "--storage")?);
     // Credentials come whole from one place: a variable's session token would spoil a flag's key.
-    let has_key = given.iter().any(|(key, _)| key.to_ascii_lowercase().replace(['-', '_'], ".").contains("access.key"));
-    let names = PLACE_VARIABLES.iter().chain(CREDENTIAL_VARIABLES.iter().filter(|_| !has_key));
+    let is_key = |key: &str| ["access.key", "account.key", "sas.token"].iter().any(|word| key.contains(word));
+    let has_key = given.iter().any(|(key, _)| is_key(&key.to_ascii_lowercase().replace(['-', '_'], ".")));
+    let web_identity = WEB_IDENTITY_VARIABLES.iter().filter(|_| std::env::var_os(WEB_IDENTITY_VARIABLES[0]).is_some());
+    let names = PLACE_VARIABLES.iter().chain(CREDENTIAL_VARIABLES.iter().chain(web_identity).filter(|_| !has_key));
     let inherited = names.filter_map(|name| Some((name.to_string(), std::env::var(name).ok()?)));
     Ok(inherited.chain(given).collect())
 }
