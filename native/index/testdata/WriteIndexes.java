@@ -22,19 +22,41 @@ public class WriteIndexes {
   private static final Map<String, Map<String, byte[]>> INDEXES = new LinkedHashMap<>();
 
   public static void main(String[] args) throws Exception {
-    column("tiny", DataTypes.TINYINT(), n -> (byte) n, "bloom-filter bitmap1 bitmap2 bsi range-bitmap");
-    column("small", DataTypes.SMALLINT(), n -> (short) (n * 300), "bloom-filter bitmap2 range-bitmap");
+    column(
+        "tiny",
+        DataTypes.TINYINT(),
+        n -> (byte) n,
+        "bloom-filter bitmap1 bitmap2 bsi range-bitmap");
+    column(
+        "small", DataTypes.SMALLINT(), n -> (short) (n * 300), "bloom-filter bitmap2 range-bitmap");
     column("date", DataTypes.DATE(), n -> n * 1000, "bloom-filter bitmap2 bsi range-bitmap");
-    column("big", DataTypes.BIGINT(), n -> n * (1L << 58), "bloom-filter bitmap1 bitmap2 bsi range-bitmap");
+    column(
+        "big",
+        DataTypes.BIGINT(),
+        n -> n * (1L << 58),
+        "bloom-filter bitmap1 bitmap2 bsi range-bitmap");
     column("flag", DataTypes.BOOLEAN(), n -> n > 0, "bitmap2 range-bitmap");
     column("float", DataTypes.FLOAT(), n -> (float) real(n), "bloom-filter bitmap2 range-bitmap");
     column("double", DataTypes.DOUBLE(), n -> real(n), "bloom-filter bitmap2 range-bitmap");
-    column("money", DataTypes.DECIMAL(9, 2), n -> Decimal.fromUnscaledLong(n, 9, 2), "bsi range-bitmap");
-    column("text", DataTypes.STRING(), WriteIndexes::text, "bloom-filter bitmap1 bitmap2 range-bitmap");
-    column("micros", DataTypes.TIMESTAMP(6), n -> nanos(n * 1000L), "bloom-filter bitmap2 bsi range-bitmap");
+    column(
+        "money",
+        DataTypes.DECIMAL(9, 2),
+        n -> Decimal.fromUnscaledLong(n, 9, 2),
+        "bsi range-bitmap");
+    column(
+        "text",
+        DataTypes.STRING(),
+        WriteIndexes::text,
+        "bloom-filter bitmap1 bitmap2 range-bitmap");
+    column(
+        "micros",
+        DataTypes.TIMESTAMP(6),
+        n -> nanos(n * 1000L),
+        "bloom-filter bitmap2 bsi range-bitmap");
     column("nanos", DataTypes.TIMESTAMP(9), n -> nanos(n * 400L), "bloom-filter bitmap2 bsi");
     column("none", DataTypes.INT(), n -> null, "bloom-filter bitmap1 bitmap2 bsi range-bitmap");
-    try (FileIndexFormat.Writer writer = FileIndexFormat.createWriter(new FileOutputStream("all.index"))) {
+    try (FileIndexFormat.Writer writer =
+        FileIndexFormat.createWriter(new FileOutputStream("all.index"))) {
       writer.writeColumnIndexes(INDEXES);
     }
   }
@@ -48,16 +70,27 @@ public class WriteIndexes {
   }
 
   private static Timestamp nanos(long nanos) {
-    return Timestamp.fromEpochMillis(Math.floorDiv(nanos, 1000000L), (int) Math.floorMod(nanos, 1000000L));
+    return Timestamp.fromEpochMillis(
+        Math.floorDiv(nanos, 1000000L), (int) Math.floorMod(nanos, 1000000L));
   }
 
   /** Each index gets a column name of its own, so that it answers alone. */
-  private static void column(String name, DataType type, IntFunction<Object> value, String indexes) {
+  private static void column(
+      String name, DataType type, IntFunction<Object> value, String indexes) {
     for (String index : indexes.split(" ")) {
       Map<String, String> options =
-          Map.of("items", "40", "version", index.endsWith("1") ? "1" : "2", "index-block-size", "64b", "chunk-size", "32b");
+          Map.of(
+              "items",
+              "40",
+              "version",
+              index.endsWith("1") ? "1" : "2",
+              "index-block-size",
+              "64b",
+              "chunk-size",
+              "32b");
       String indexType = index.replaceAll("[12]", "");
-      FileIndexWriter writer = FileIndexer.create(indexType, type, new Options(options)).createWriter();
+      FileIndexWriter writer =
+          FileIndexer.create(indexType, type, new Options(options)).createWriter();
       for (int row = 0; row < ROWS; row++) {
         writer.writeRecord(row % 9 == 4 ? null : value.apply(row * 7 % 31 - 15));
       }
