@@ -17,6 +17,8 @@ const PRIVATE_FAMILIES: [&str; 16] = [
     "fs", "hadoop", "hive", "s3", "s3a", "oss", "cos", "cosn", "obs", "gs", "gcs", "azure", "aws", "dlf", "jdbc",
     "header",
 ];
+/// Table options that hold any storage option after this prefix.
+const STORAGE_PREFIXES: [&str; 2] = ["blob-descriptor.", "paimon-scan.storage."];
 const PRIVATE_WORDS: [&str; 11] =
     ["secret", "password", "passwd", "token", "credential", "access", "api", "private", "callback", "uri", "url"];
 
@@ -58,7 +60,7 @@ pub(crate) fn dump(
 
 fn drop_private_options(json: &mut Json) {
     if let Some(Json::Object(options)) = json.get_mut("options") {
-        options.retain(|key, _| !is_private(key));
+        options.retain(|key, _| !is_private(key) && !STORAGE_PREFIXES.iter().any(|prefix| key.starts_with(prefix)));
     }
     match json {
         Json::Object(object) => object.values_mut().for_each(drop_private_options),

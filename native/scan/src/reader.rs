@@ -8,7 +8,7 @@ use paimon_scan_expr::{AccessRules, Rules};
 use paimon_scan_io::{FileIo, StorageOptions};
 use paimon_scan_resources::Workers;
 use paimon_scan_spill::Spill;
-use paimon_scan_table::descriptor::Filter;
+use paimon_scan_table::descriptor::{Filter, FilterMode, StringLayout};
 use paimon_scan_table::predicate::ColumnRef;
 use paimon_scan_table::{Descriptor, Field, Predicate, Split, Value, WindowCaps, special};
 
@@ -93,6 +93,7 @@ impl Reader {
             let query = match &options.filter {
                 Some(json) => {
                     let added = Filter::bind(json, &table.all, &table.descriptor.columns)?;
+                    table.check_planned(&added)?;
                     let filters: Vec<&Filter> = table.filter.iter().chain([&added]).collect();
                     Arc::new(Query::new(&table.output, &filters, &table.all))
                 }
@@ -139,6 +140,24 @@ impl Table {
             filter,
             main,
         })
+    }
+
+    /// Under data evolution, Paimon's planner leaves out files that hold no column that the query named.
+    fn check_planned(&self, added: &Filter) -> Result<()> {
+        let schema = &self.main.schema;
+        let is_in_files = |id| schema.field_by_id(id).is_some_and(|f| !schema.partition_keys.contains(&f.name));
+        let is_unplanned =
+            |column: &ColumnRef| is_in_files(column.path[0]) && column.positions(&self.query.needed).is_none();
+        if added.mode == FilterMode::Exact
+            && self.view != View::Metadata
+            && schema.options.enabled("data-evolution.enabled")?
+            && added.predicate.leaves().iter().any(|leaf| is_unplanned(&leaf.column))
+        {
+            return Err(Error::unsupported(
+                "under data evolution, a scan's exact filter may test only columns that the descriptor reads or tests",
+            ));
+        }
+        Ok(())
     }
 
     fn place(&self) -> String {
@@ -222,6 +241,9 @@ impl Opened {
                 self.data_rows(inner, branch, columns, filter)
             }
             Split::Authorized { inner, filters, masks } => {
+                if matches!(table.descriptor.output.strings, StringLayout::Utf8View | StringLayout::BinaryView) {
+                    return Err(Error::unsupported("string views would expose what a row filter or a mask hides"));
+                }
                 let fields = &branch.schema.fields;
                 let rules = AccessRules::parse(filters, masks, fields, &table.rules)?;
                 // Rules see whole columns, and no filter goes below them: a mask changes what a filter sees.
@@ -231,7 +253,8 @@ impl Opened {
                 let is_read = |field: &&Field| ids.contains(&field.id) || columns.iter().any(|c| c.id == field.id);
                 let mut read: Vec<Field> = fields.iter().filter(whole).filter(is_read).cloned().collect();
                 columns.iter().for_each(|field| include(&mut read, field));
-                let rows = rules.apply(self.data_rows(inner, branch, &read, &Predicate::TRUE)?, &read)?;
+                let rows =
+                    stages::discreet(rules.apply(self.data_rows(inner, branch, &read, &Predicate::TRUE)?, &read)?);
                 Projection::by_id(rows, &read, columns, &[], &table.rules)
             }
             _ => {

@@ -2,11 +2,13 @@
 
 mod concat;
 mod cursor;
+mod discreet;
 mod filter;
 mod project;
 
 pub(crate) use concat::{concat, deferred};
 pub(crate) use cursor::Cursor;
+pub(crate) use discreet::discreet;
 pub(crate) use filter::filter;
 pub(crate) use project::{Pick, Projection};
 

@@ -141,6 +141,7 @@ fn a_dump_keeps_what_decides_rows_and_no_secret() {
     let splits = [table.write(&inserts(0..3, "a"))].map(|file| table.split(&[file]));
     let mut descriptor = table.descriptor(json!({}));
     descriptor["schema"]["options"] = json!({"fs.oss.accessKeyId": "hush", "my.Password": "hush", "AWS_X": "hush",
+        "blob-descriptor.fs.azure.account.key.a": "hush", "paimon-scan.storage.fs.azure.account.key.a": "hush",
         "fields.token.ignore-retract": "true", "merge-engine": "first-row"});
     let folder = table.folder.path().join("dumps");
     let open = |descriptor: &serde_json::Value| {

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod descriptors;
+mod hidden;
 mod hosts;
 mod limits;
 mod reads;
