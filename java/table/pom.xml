@@ -48,7 +48,7 @@
       <id>other-paimon-release</id>
       <activation>
         <property>
-          <name>test.paimon.version</name>
+          <name>test.paimon.jar</name>
         </property>
       </activation>
       <build>
@@ -59,13 +59,9 @@
               <classpathDependencyExcludes>
                 <exclude>org.apache.paimon:paimon-bundle</exclude>
               </classpathDependencyExcludes>
-              <additionalClasspathDependencies>
-                <dependency>
-                  <groupId>org.apache.paimon</groupId>
-                  <artifactId>paimon-bundle</artifactId>
-                  <version>${test.paimon.version}</version>
-                </dependency>
-              </additionalClasspathDependencies>
+              <additionalClasspathElements>
+                <element>${test.paimon.jar}</element>
+              </additionalClasspathElements>
             </configuration>
           </plugin>
         </plugins>

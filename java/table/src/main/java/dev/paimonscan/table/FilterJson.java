@@ -18,6 +18,7 @@ import org.apache.paimon.predicate.CompoundPredicate;
 import org.apache.paimon.predicate.FieldRef;
 import org.apache.paimon.predicate.LeafPredicate;
 import org.apache.paimon.predicate.Predicate;
+import org.apache.paimon.predicate.PredicateBuilder;
 import org.apache.paimon.types.ArrayType;
 import org.apache.paimon.types.DataType;
 import org.apache.paimon.types.DecimalType;
@@ -29,6 +30,9 @@ import org.apache.paimon.types.RowType;
  */
 final class FilterJson {
   private static final long MILLIS_PER_DAY = 86_400_000;
+
+  /** Of alternating AND and OR. With a leaf, they stay within the nesting of a descriptor. */
+  private static final int MOST_LEVELS = 60;
 
   /** As microseconds, more would not fit 64 bits. */
   private static final long MOST_MILLIS = Long.MAX_VALUE / 1000 - 1;
@@ -51,7 +55,7 @@ final class FilterJson {
 
   FilterJson(Predicate predicate, RowType tableType) {
     this.tableType = tableType;
-    json = translate(predicate);
+    json = translate(predicate, 0);
   }
 
   /**
@@ -84,7 +88,7 @@ final class FilterJson {
     return part.getClass().getName().replace("org.apache.paimon.predicate.", "");
   }
 
-  private Object translate(Predicate predicate) {
+  private Object translate(Predicate predicate, int depth) {
     try {
       if (predicate instanceof LeafPredicate) {
         return leaf((LeafPredicate) predicate);
@@ -92,11 +96,16 @@ final class FilterJson {
       if (!(predicate instanceof CompoundPredicate)) {
         throw new Unsupported("the predicate " + paimonName(predicate));
       }
-      List<Object> args = new ArrayList<>();
-      for (Predicate child : ((CompoundPredicate) predicate).children()) {
-        args.add(translate(child));
+      if (depth == MOST_LEVELS) {
+        throw new Unsupported("a filter of more than " + MOST_LEVELS + " levels");
       }
-      return junction(isAnd((CompoundPredicate) predicate) ? "and" : "or", args);
+      boolean and = isAnd((CompoundPredicate) predicate);
+      List<Object> args = new ArrayList<>();
+      for (Predicate part :
+          and ? PredicateBuilder.splitAnd(predicate) : PredicateBuilder.splitOr(predicate)) {
+        args.add(translate(part, depth + 1));
+      }
+      return junction(and ? "and" : "or", args);
     } catch (Unsupported e) {
       gap = e.getMessage();
       return constant(true);

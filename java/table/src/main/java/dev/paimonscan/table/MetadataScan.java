@@ -69,7 +69,7 @@ final class MetadataScan extends ReadOnceTableScan {
     List<Split> splits = new ArrayList<>();
     for (Map<String, Object> share : shares) {
       json.putAll(share);
-      splits.add(new MetadataSplit(JsonSerdeUtil.toFlatJson(json)));
+      splits.add(new MetadataSplit(JsonSerdeUtil.toFlatJson(json), shares.size() == 1));
     }
     return () -> splits;
   }

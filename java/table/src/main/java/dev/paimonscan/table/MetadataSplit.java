@@ -14,8 +14,12 @@ final class MetadataSplit implements Split {
 
   private final String json;
 
-  MetadataSplit(String json) {
+  /** Whether it stands for all of the table's rows, and not for a share of them. */
+  final boolean whole;
+
+  MetadataSplit(String json, boolean whole) {
     this.json = json;
+    this.whole = whole;
   }
 
   byte[] bytes() {

@@ -125,6 +125,10 @@ final class NativeTableRead implements TableRead {
   }
 
   private RecordReader<InternalRow> fallBack(Split split, ScanException reason) throws IOException {
+    if (split instanceof MetadataSplit && !((MetadataSplit) split).whole) {
+      // Paimon can only read the whole table, which would repeat the rows of the other splits.
+      throw reason;
+    }
     Fallbacks.record(table.name(), reason.getMessage());
     if (split instanceof MetadataSplit) {
       return stock.createReader(query.replay(table, query.filter, false).newScan().plan());

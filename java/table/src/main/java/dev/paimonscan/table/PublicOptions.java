@@ -20,7 +20,7 @@ final class PublicOptions {
   /** They tell of a catalog, a store, a secret or a class. None bears on rows. */
   private static final Pattern PRIVATE =
       Pattern.compile(
-          "^(fs|hadoop|header|hive|metadata\\.iceberg|metastore)\\.|^path$"
+          "^(blob-descriptor|fs|hadoop|header|hive|metadata\\.iceberg|metastore)\\.|^path$"
               + "|secret|password|token|credential|access.?key|callback"
               + "|(^|[._-])(class|classes|ur[il]s?)($|[._-])");
 

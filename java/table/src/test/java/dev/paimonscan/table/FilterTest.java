@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.paimon.data.BinaryString;
+import org.apache.paimon.data.GenericRow;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.predicate.Predicate;
 import org.apache.paimon.predicate.PredicateBuilder;
@@ -54,6 +55,22 @@ class FilterTest {
       TableRead read = NativeReadBuilder.strict(table).withFilter(filter).newRead().executeFilter();
       assertEquals(expected, Rows.of(read.createReader(splits), type), filter.toString());
     }
+  }
+
+  @Test
+  void aLongChainOfOrsIsOneLevel() throws Exception {
+    RowType type = RowType.of(DataTypes.INT());
+    Table table = warehouse.create("t", type);
+    warehouse.commit(table, GenericRow.of(150), GenericRow.of(250));
+    PredicateBuilder is = new PredicateBuilder(type);
+    Predicate filter = is.equal(0, 0);
+    for (int value = 1; value < 200; value++) {
+      filter = PredicateBuilder.or(filter, is.equal(0, value));
+    }
+    TableRead read = NativeReadBuilder.strict(table).withFilter(filter).newRead().executeFilter();
+    assertEquals(
+        Arrays.asList(Rows.text(GenericRow.of(150), type)),
+        Rows.of(read.createReader(table.newReadBuilder().newScan().plan().splits()), type));
   }
 
   private static Predicate predicate(RowType type, RandomValues values, int depth) {

@@ -70,6 +70,7 @@ class ScanPlanTest {
                 "metadata.iceberg.uri=thrift://catalog.test",
                 "commit.callbacks=com.example.Hook",
                 "s3.access-key=table-secret",
+                "blob-descriptor.fs.azure.account.key.a=table-secret",
                 "paimon-scan.storage.s3.region=moon",
                 "fields.v.stats-mode=full"));
     ScanPlan plan = ScanPlan.of(configured);
