@@ -3,7 +3,7 @@
 use paimon_scan_error::Result;
 use paimon_scan_table::predicate::Op;
 use paimon_scan_table::split::POSTPONE_BUCKET;
-use paimon_scan_table::{BinaryRow, Field, Predicate, Schema, TypeKind, Value};
+use paimon_scan_table::{BinaryRow, Field, Predicate, Schema, TypeKind, Value, murmur};
 
 use crate::Branch;
 
@@ -84,7 +84,7 @@ fn values_of<'a>(field: &Field, filter: &'a Predicate) -> Option<Vec<&'a Value>>
 impl Function {
     fn hash(self, fields: &[Field], key: &[Value]) -> Option<i64> {
         match (self, key) {
-            (Self::Default, _) => Some(murmur3(BinaryRow::of(fields, key).ok()?.bytes()).into()),
+            (Self::Default, _) => Some(murmur::hash(BinaryRow::of(fields, key).ok()?.bytes()).into()),
             (Self::Mod, [value]) => value.as_int(),
             (Self::Mod, _) => None,
             (Self::Hive, _) => {
@@ -110,18 +110,6 @@ fn hive(field: &Field, value: &Value) -> Option<i32> {
         }
         _ => None,
     }
-}
-
-/// MurmurHash3 x86-32 with Paimon's seed, of whole words.
-fn murmur3(bytes: &[u8]) -> i32 {
-    let mut hash = bytes.as_chunks::<4>().0.iter().fold(42u32, |hash, word| {
-        let mixed = u32::from_le_bytes(*word).wrapping_mul(0xCC9E_2D51).rotate_left(15).wrapping_mul(0x1B87_3593);
-        (hash ^ mixed).rotate_left(13).wrapping_mul(5).wrapping_add(0xE654_6B64)
-    });
-    hash ^= bytes.len() as u32;
-    hash = (hash ^ hash >> 16).wrapping_mul(0x85EB_CA6B);
-    hash = (hash ^ hash >> 13).wrapping_mul(0xC2B2_AE35);
-    (hash ^ hash >> 16) as i32
 }
 
 #[cfg(test)]

@@ -4,12 +4,12 @@
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
 use std::path::Path;
-use std::time::Instant;
+use std::time::Duration;
 
 use fastrand::Rng;
 
 use crate::mutate::mutate;
-use crate::process::mebibytes;
+use crate::process::{CpuAllowance, mebibytes};
 use crate::tables::files_below;
 use crate::trial::attempt;
 use crate::{Outcome, targets};
@@ -23,9 +23,9 @@ fn shape(message: &str) -> String {
     unquoted.split(' ').filter(|word| word.bytes().all(|byte| byte.is_ascii_lowercase())).collect()
 }
 
-pub fn fuzz(name: &str, seconds: u64, most_runs: u64, seed: u64, findings: &Path) -> Outcome {
+pub fn fuzz(name: &str, seconds: u32, most_runs: u64, seed: u64, findings: &Path) -> Outcome {
     let (findings, target) = (std::path::absolute(findings)?, targets::named(name)?);
-    let (rng, start) = (&mut Rng::with_seed(seed), Instant::now());
+    let (rng, mut time) = (&mut Rng::with_seed(seed), CpuAllowance::new(Duration::from_secs(seconds.into()))?);
     let mut kept: Vec<(usize, Vec<u8>)> = target.seeds.iter().cloned().enumerate().collect();
     for (origin, input) in &kept {
         attempt(|| (target.run)(*origin, input))?
@@ -34,7 +34,7 @@ pub fn fuzz(name: &str, seconds: u64, most_runs: u64, seed: u64, findings: &Path
     }
     let (mut shapes, mut faults) = (HashSet::new(), BTreeMap::new());
     let (mut runs, mut accepted, mut heap) = (0, 0, 0);
-    while runs < most_runs && start.elapsed().as_secs() < seconds {
+    while runs < most_runs && time.remains()? {
         runs += 1;
         let choices = if rng.bool() { target.seeds.len() } else { kept.len() };
         let (origin, mut input) = kept[rng.usize(..choices)].clone();

@@ -25,8 +25,9 @@ enum Command {
     /// Feed mutated inputs to one parser, until either limit is reached
     Fuzz {
         target: String,
-        #[arg(long, default_value_t = u64::MAX)]
-        seconds: u64,
+        /// Of CPU time
+        #[arg(long, default_value_t = 600)]
+        seconds: u32,
         #[arg(long, default_value_t = u64::MAX)]
         runs: u64,
         #[arg(long, default_value_t = 1)]
