@@ -36,6 +36,7 @@ public class WriteFiles {
   }
 
   /** Centuries around 1970, and the seconds next to it. */
+  @SuppressWarnings("deprecation") // The test files were written with this call.
   static Timestamp instant(int i, int unit) {
     long seconds = i % 3 == 0 ? i % 5 - 2 : (i % 200 - 100) * 91_234_567L;
     int nanos =
