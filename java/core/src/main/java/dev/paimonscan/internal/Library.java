@@ -74,6 +74,10 @@ public final class Library {
       System.load(new File(path).getAbsolutePath());
     } catch (UnsatisfiedLinkError e) {
       if (String.valueOf(e.getMessage()).contains("another classloader")) {
+        // It is in the process, yet the shim missed the name that holds our version.
+        if (noShim.problem.contains("libpaimon_scan.so." + VERSION)) {
+          throw wrongInstalled(path, "is not version " + VERSION, e);
+        }
         throw new Obstacle(
             "another classloader has loaded it, and to share it this one must load a file from the"
                 + " jar. But "

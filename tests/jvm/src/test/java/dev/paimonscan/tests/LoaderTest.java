@@ -130,7 +130,7 @@ class LoaderTest {
     String remedy = ".*Name the libpaimon_scan.so of version " + version;
     assertSays(
         plugins("-Dpaimonscan.library=" + other),
-        "other.so, which is version " + otherVersion + remedy);
+        "other.so, which is (version " + otherVersion + "|not version " + version + ")" + remedy);
     assertSays(
         plugins("-Dpaimonscan.library=" + folder.resolve("absent.so")),
         "absent.so, which does not load" + remedy);
