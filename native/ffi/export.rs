@@ -35,3 +35,12 @@ pub fn schema(schema: &Schema, target: Target<FFI_ArrowSchema>) -> Result<()> {
 pub fn batch(batch: RecordBatch, target: Target<FFI_ArrowArray>) {
     target.fill(FFI_ArrowArray::new(&StructArray::from(batch).into_data()));
 }
+
+/// Frees a batch and marks its struct as released.
+///
+/// # Safety
+/// The struct must hold a batch, or be released already.
+pub unsafe fn release(target: Target<FFI_ArrowArray>) {
+    // SAFETY: promised by the caller.
+    drop(unsafe { target.0.replace(FFI_ArrowArray::empty()) });
+}

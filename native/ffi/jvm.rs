@@ -92,6 +92,16 @@ extern "system" fn Java_dev_paimonscan_internal_Native_next(
     })
 }
 
+/// For hosts that read batches in place, and have no Arrow library to call their release callback.
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_paimonscan_internal_Native_releaseBatch(env: EnvUnowned, _: JClass, address: jlong) {
+    guard(env, |_| {
+        // SAFETY: the facade's contract is that this is the address of an `ArrowArray`, filled or released.
+        unsafe { export::release(Target::new(address)?) };
+        Ok(())
+    });
+}
+
 #[unsafe(no_mangle)]
 extern "system" fn Java_dev_paimonscan_internal_Native_cancel(env: EnvUnowned, _: JClass, scan: jlong) {
     guard(env, |_| Ok(handles::resources(scan).map(|resources| resources.cancel())?));

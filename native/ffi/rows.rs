@@ -71,9 +71,8 @@ impl Copier<'_, '_, '_> {
             DataType::Binary => {
                 let binary = array.as_binary::<i32>();
                 self.refill(slot, binary.value_offsets())?;
-                // Always a new array, since Paimon's iterators release a batch while its strings are in use.
                 let bytes = &binary.values().typed_data::<i8>()[..binary.value_offsets()[binary.len()].as_usize()];
-                self.replace(first + BYTES, bytes)
+                self.refill(first + BYTES, bytes)
             }
             DataType::List(_) => {
                 let list = array.as_list::<i32>();
@@ -89,7 +88,7 @@ impl Copier<'_, '_, '_> {
         self.refill(slot, &array.to_data().buffer::<T>(0)[..array.len()])
     }
 
-    /// Overwrites the slot's array if it is long enough.
+    /// Overwrites the slot's array if it is longer. Paimon hands out an array that a string fills, with no copy.
     fn refill<T: TypeArray>(&mut self, slot: usize, values: &[T]) -> Result<(), Failure> {
         let held = self.slots.get_element(self.env, slot)?;
         if held.is_null() {
@@ -97,7 +96,7 @@ impl Copier<'_, '_, '_> {
         }
         // SAFETY: the slots are private to a `HeapBatch` of one scan, so this code stored the array, for the same column.
         let held = unsafe { JPrimitiveArray::<T>::from_raw(self.env, held.into_raw()) };
-        let fits = held.len(self.env)? >= values.len();
+        let fits = held.len(self.env)? > values.len();
         if fits {
             self.fill(&held, values)?;
         }
@@ -114,7 +113,7 @@ impl Copier<'_, '_, '_> {
     }
 
     fn replace<T: TypeArray>(&mut self, slot: usize, values: &[T]) -> Result<(), Failure> {
-        let array = JPrimitiveArray::<T>::new(self.env, values.len())?;
+        let array = JPrimitiveArray::<T>::new(self.env, values.len() + values.len() / 16 + 1)?;
         self.fill(&array, values)?;
         self.slots.set_element(self.env, slot, &array)?;
         self.env.delete_local_ref(array);

@@ -1,12 +1,12 @@
 package dev.paimonscan.internal;
 
 import dev.paimonscan.Scan;
-import java.util.Arrays;
+import java.lang.reflect.Array;
 
 /**
  * A batch of one scan, copied into heap arrays by a single native call. The batch's Arrow arrays
- * are numbered depth first. Arrays of numbers are used again by the next {@link #fill}, and so may
- * be longer than their values.
+ * are numbered depth first. They are used again by the next {@link #fill}, and so are longer than
+ * their values.
  */
 public final class HeapBatch {
   /** Validity, values and bytes. {@code native/ffi/rows.rs} has the same layout. */
@@ -40,14 +40,20 @@ public final class HeapBatch {
     return slots[array * SLOTS + 1];
   }
 
-  /** The bytes of a binary array, which are never overwritten; null for other types. */
+  /** The bytes of a binary array; null for other types. */
   public byte[] bytes(int array) {
     return (byte[]) slots[array * SLOTS + 2];
   }
 
-  /** Keeps later batches from overwriting the arrays from {@code first} up to {@code end}. */
-  public void disown(int first, int end) {
-    Arrays.fill(slots, first * SLOTS, end * SLOTS, null);
+  /** Roughly the bytes that its arrays take. */
+  public long size() {
+    long size = 0;
+    for (Object array : slots) {
+      if (array != null) {
+        size += (long) Array.getLength(array) * (array instanceof byte[] ? 1 : Integer.BYTES);
+      }
+    }
+    return size;
   }
 
   private static native int next(long scan, Object[] slots);

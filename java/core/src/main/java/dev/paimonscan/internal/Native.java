@@ -22,6 +22,9 @@ public final class Native {
 
   public static native boolean next(long scan, long address);
 
+  /** Frees what {@link #next} filled in. It does nothing to a struct that is released or zeroed. */
+  public static native void releaseBatch(long address);
+
   public static native void cancel(long scan);
 
   /** Names and values in turn, separated by spaces. */

@@ -19,6 +19,7 @@ import org.apache.paimon.memory.MemorySegment;
  */
 final class HeapColumn {
   private static final int LAST_MILLISECOND_PRECISION = 3;
+  private static final long[] EXPIRED = {};
 
   /** A bit a row, set for a value; {@code null} if no row is NULL. */
   private long[] validity;
@@ -71,6 +72,23 @@ final class HeapColumn {
       columns[i] = new HeapColumn(shapes.get(i), batch);
     }
     return columns;
+  }
+
+  /** Makes every value that still points here throw, before the arrays are filled again. */
+  void expire() {
+    bytes = null;
+    shorts = null;
+    ints = null;
+    longs = null;
+    floats = null;
+    doubles = null;
+    validity = EXPIRED;
+    if (segments != null) {
+      segments[0] = null;
+    }
+    if (children != null) {
+      Arrays.stream(children).forEach(HeapColumn::expire);
+    }
   }
 
   boolean isNull(int row) {

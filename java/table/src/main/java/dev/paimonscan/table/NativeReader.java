@@ -2,7 +2,6 @@ package dev.paimonscan.table;
 
 import dev.paimonscan.Scan;
 import dev.paimonscan.internal.HeapBatch;
-import java.util.concurrent.atomic.AtomicReference;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.reader.RecordReader;
 
@@ -13,18 +12,20 @@ import org.apache.paimon.reader.RecordReader;
 final class NativeReader implements RecordReader<InternalRow> {
   private final Scan scan;
   private final ColumnShape shape;
-  private final AtomicReference<HeapBatch> released = new AtomicReference<>();
+  private final boolean reusesArrays;
+  private final BatchRing released = new BatchRing();
 
   private long rowsRead;
 
-  NativeReader(Scan scan, ColumnShape shape) {
+  NativeReader(Scan scan, ColumnShape shape, boolean reusesArrays) {
+    this.reusesArrays = reusesArrays;
     this.scan = scan;
     this.shape = shape;
   }
 
   @Override
   public RecordIterator<InternalRow> readBatch() {
-    HeapBatch batch = released.getAndSet(null);
+    HeapBatch batch = released.take();
     if (batch == null) {
       // The last array holds the row kinds.
       batch = new HeapBatch(scan, shape.end + 1);
@@ -45,6 +46,7 @@ final class NativeReader implements RecordReader<InternalRow> {
   }
 
   private final class Rows implements RecordIterator<InternalRow> {
+    private final HeapColumn[] columns;
     private final HeapRow row;
     private final int count;
     private int next;
@@ -53,7 +55,8 @@ final class NativeReader implements RecordReader<InternalRow> {
     Rows(HeapBatch batch, int count) {
       this.batch = batch;
       this.count = count;
-      row = new HeapRow(HeapColumn.all(shape.children, batch), (byte[]) batch.values(shape.end), 0);
+      columns = HeapColumn.all(shape.children, batch);
+      row = new HeapRow(columns, (byte[]) batch.values(shape.end), 0);
     }
 
     @Override
@@ -65,21 +68,12 @@ final class NativeReader implements RecordReader<InternalRow> {
       return row;
     }
 
-    /**
-     * Values that a getter returned stay valid: only arrays that none of them refers to are used
-     * again.
-     */
     @Override
     public void releaseBatch() {
-      if (batch != null) {
-        for (ColumnShape column : shape.children) {
-          if (column.children != null) {
-            batch.disown(column.node + 1, column.end);
-          }
-        }
-        released.set(batch);
-        batch = null;
+      if (batch != null && reusesArrays) {
+        released.release(batch, columns);
       }
+      batch = null;
     }
   }
 }

@@ -18,6 +18,7 @@ import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.disk.IOManager;
 import org.apache.paimon.metrics.MetricRegistry;
 import org.apache.paimon.options.MemorySize;
+import org.apache.paimon.options.Options;
 import org.apache.paimon.reader.ReadBatchSizer;
 import org.apache.paimon.reader.RecordReader;
 import org.apache.paimon.table.Table;
@@ -30,6 +31,7 @@ final class NativeTableRead implements TableRead {
   private static final String MEMORY_OPTION = "paimon-scan.memory";
   private static final String BATCH_ROWS_OPTION = "paimon-scan.batch-rows";
   private static final String THREADS_OPTION = "paimon-scan.threads";
+  private static final String REUSE_OPTION = "paimon-scan.reuse-arrays";
   private static final String SPILL_OPTION = "paimon-scan.spill-folder";
   private static final String DUMP_OPTION = "paimon-scan.dump-folder";
   private static final String QUERY_ID_OPTION = "paimon-scan.query-id";
@@ -156,6 +158,7 @@ final class NativeTableRead implements TableRead {
     private final StorageOptions storage;
     private final ScanOptions options;
     private final ColumnShape shape;
+    private final boolean reusesArrays;
     private final Descriptor descriptor;
 
     Prepared() {
@@ -170,6 +173,7 @@ final class NativeTableRead implements TableRead {
       }
       storage = new StorageOptions(parts.own);
       options = scanOptions(parts.own.options());
+      reusesArrays = Options.fromMap(parts.own.options()).getBoolean(REUSE_OPTION, true);
       shape = ColumnShape.ofBatch(readType);
       descriptor = Descriptor.parse(json.text(rowOutput()));
     }
@@ -181,7 +185,8 @@ final class NativeTableRead implements TableRead {
       }
       ScanOptions spilling = options.withSpillFolder(spillFolder(parts.own.options()));
       ScanOptions served = spilling.withHost(new TableHost(parts.own, storage));
-      return new NativeReader(descriptor.open(bytes, storage.with(null), served), shape);
+      return new NativeReader(
+          descriptor.open(bytes, storage.with(null), served), shape, reusesArrays);
     }
   }
 

@@ -3,6 +3,7 @@ package dev.paimonscan.table;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.File;
 import java.util.ArrayList;
@@ -10,6 +11,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.data.GenericArray;
 import org.apache.paimon.data.GenericRow;
 import org.apache.paimon.data.InternalArray;
@@ -105,6 +107,36 @@ class HeapRowTest {
     assertEquals(
         Rows.of(table.newReadBuilder()),
         kept.stream().map(row -> Rows.text(row, type)).sorted().collect(Collectors.toList()));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aStringKeptForLongIsRightOrThrows(boolean reuse) throws Exception {
+    Table table = warehouse.create("t", PAIR);
+    String padding = String.join("", Collections.nCopies(10_000, "x"));
+    InternalRow[] rows = new InternalRow[1000];
+    Arrays.setAll(rows, i -> GenericRow.of(i, BinaryString.fromString(i + padding)));
+    warehouse.commit(table, rows);
+    ReadBuilder builder =
+        NativeReadBuilder.strict(
+            table.copy(
+                Warehouse.options(
+                    "paimon-scan.batch-rows=20", "paimon-scan.reuse-arrays=" + reuse)));
+    List<BinaryString> kept = new ArrayList<>();
+    builder
+        .newRead()
+        .createReader(builder.newScan().plan())
+        .forEachRemaining(row -> kept.add(row.getString(1)));
+    int expired = 0;
+    for (int i = 0; i < rows.length; i++) {
+      try {
+        assertEquals(i + padding, kept.get(i).toString());
+      } catch (NullPointerException tooOld) {
+        assertEquals(i, expired++);
+      }
+    }
+    assertEquals(reuse, expired > 0);
+    assertTrue((rows.length - expired) * padding.length() > 3 << 20);
   }
 
   @Test
