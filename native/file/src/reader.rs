@@ -25,7 +25,7 @@ pub struct FileRead {
     pub settings: Arc<Settings>,
     /// Table columns in today's types, and Paimon's [special] ones.
     pub columns: Arc<[Field]>,
-    /// The value of each partition column, by id.
+    /// The value of each partition column, and of any other that is not to be decoded, by id.
     pub partition: Arc<[(i32, Value)]>,
     /// Rows that fail it may be left out.
     pub filter: Arc<Predicate>,

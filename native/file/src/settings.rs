@@ -11,7 +11,7 @@ pub struct Settings {
     pub(crate) ignore_lost_files: bool,
     pub(crate) ignore_corrupt_files: bool,
     pub(crate) use_file_indexes: bool,
-    pub(crate) snapshot_ordering: bool,
+    pub snapshot_ordering: bool,
     pub(crate) blobs_as_descriptors: bool,
     /// The ids of columns that hold references to blobs of other tables.
     pub(crate) blob_views: Vec<i32>,

@@ -2,11 +2,13 @@
 
 use std::fs;
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::os::unix::fs::MetadataExt;
 
 use bytes::Bytes;
 use paimon_scan_error::{Error, Kind, Result};
 use paimon_scan_resources::{Counter, Reservation, Resources};
+use rustix::buffer::spare_capacity;
+use rustix::io::{pread, retry_on_intr};
 
 use crate::Entry;
 use crate::buffer::{allocate, charged};
@@ -28,9 +30,16 @@ impl LocalFile {
     pub(crate) fn read(&self, head: &[u8], offset: u64, room: Reservation, resources: &Resources) -> Result<Bytes> {
         let mut data = allocate(&room)?;
         data.extend_from_slice(head);
-        data.resize(room.bytes(), 0);
         let _waiting = resources.time(Counter::WaitNanos);
-        self.0.read_exact_at(&mut data[head.len()..], offset).map_err(translate)?;
+        // The standard library reads only into memory that was zeroed first.
+        while data.len() < room.bytes() {
+            let position = offset + (data.len() - head.len()) as u64;
+            let read = retry_on_intr(|| pread(&self.0, spare_capacity(&mut data), position));
+            if read.map_err(|cause| translate(cause.into()))? == 0 {
+                return Err(translate(ErrorKind::UnexpectedEof.into()));
+            }
+        }
+        data.truncate(room.bytes());
         resources.add(Counter::Requests, 1);
         resources.add(Counter::BytesRead, (data.len() - head.len()) as u64);
         Ok(charged(data, room))

@@ -88,7 +88,7 @@ impl<S: Source> Source for Windows<S> {
         if rows == 0 {
             return Ok(None);
         }
-        if takes_all && self.waiting.start == 0 && rows < self.caps.rows / 4 {
+        if takes_all && self.waiting.start == 0 && rows < self.caps.rows / 8 {
             return self.join().map(Some);
         }
         let rows = rows.div_ceil(rows.div_ceil(self.caps.rows));

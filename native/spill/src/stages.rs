@@ -46,7 +46,9 @@ impl Spill {
     /// The windows in which each of a section's `runs` must come, for merged windows of `caps`.
     pub fn run_caps(&self, runs: usize, caps: WindowCaps) -> WindowCaps {
         let open = runs.clamp(1, self.fan_in());
-        WindowCaps { bytes: caps.bytes.min(self.budget.div_ceil(WINDOWS_SHARE * open)), ..caps }
+        // A round ends with the first window that does, so several runs need longer ones to fill a batch.
+        let rows = caps.rows.saturating_mul(open.min(4));
+        WindowCaps { rows, bytes: caps.bytes.min(self.budget.div_ceil(WINDOWS_SHARE * open)) }
     }
 
     /// As [`MergePlan::merge`]. If there must be stages, all but the last are done before this returns.

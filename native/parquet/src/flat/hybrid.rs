@@ -36,11 +36,14 @@ impl Hybrid {
     }
 
     /// Up to `most` values that lie in one run.
+    #[inline]
     fn take(&mut self, most: usize) -> Option<(Run, usize)> {
         while self.left == 0 {
-            let mut input = Thrift::new(self.data.get(self.next_run..)?);
-            let header = u32::try_from(input.varint().ok()?).ok()? as usize;
-            let (start, count) = (self.next_run + input.position(), header >> 1);
+            let (header, start) = match *self.data.get(self.next_run)? {
+                short @ ..0x80 => (usize::from(short), self.next_run + 1),
+                _ => self.long_header()?,
+            };
+            let count = header >> 1;
             if header & 1 == 1 {
                 (self.run, self.left, self.next_run) = (Run::Packed(start * 8), count * 8, start + count * self.width);
             } else {
@@ -56,6 +59,13 @@ impl Hybrid {
             (*bit <= self.data.len() * 8).then_some(())?;
         }
         Some((run, count))
+    }
+
+    /// The next run's header, and where it ends.
+    #[inline(never)]
+    fn long_header(&self) -> Option<(usize, usize)> {
+        let mut input = Thrift::new(self.data.get(self.next_run..)?);
+        Some((u32::try_from(input.varint().ok()?).ok()? as usize, self.next_run + input.position()))
     }
 
     /// Appends levels of one bit.
@@ -120,15 +130,19 @@ fn look_up_groups<T: Copy, const WIDTH: usize>(
     out: &mut Vec<T>,
 ) -> Option<usize> {
     const LOADED: usize = 24;
-    for group in 0..groups {
-        let Some(packed) = bytes[group * WIDTH..].first_chunk::<LOADED>() else { return Some(group) };
-        let entry = |i: usize| {
-            let word = u32::from_le_bytes(*packed[i * WIDTH / 8..].first_chunk()?);
-            dictionary.get((word >> (i * WIDTH % 8) & ((1 << WIDTH) - 1)) as usize).copied()
-        };
-        out.extend([entry(0)?, entry(1)?, entry(2)?, entry(3)?, entry(4)?, entry(5)?, entry(6)?, entry(7)?]);
-    }
-    Some(groups)
+    let groups = groups.min(bytes.len().saturating_sub(LOADED) / WIDTH);
+    let (last, mut highest) = (dictionary.len().checked_sub(1)?, 0);
+    // With no way out of the loop, the output's room is checked once and its entries are written in place.
+    out.extend((0..groups).flat_map(|group| {
+        let packed = &bytes[group * WIDTH..][..LOADED];
+        std::array::from_fn::<T, 8, _>(|i| {
+            let word = u32::from_le_bytes([0, 1, 2, 3].map(|byte| packed[i * WIDTH / 8 + byte]));
+            let index = (word >> (i * WIDTH % 8) & ((1 << WIDTH) - 1)) as usize;
+            highest = highest.max(index);
+            dictionary[index.min(last)]
+        })
+    }));
+    (highest <= last).then_some(groups)
 }
 
 #[cfg(test)]

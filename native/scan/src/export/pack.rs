@@ -45,7 +45,6 @@ pub(super) fn pack(array: &BinaryViewArray) -> Result<(OffsetBuffer<i32>, Buffer
         return Err(Error::data("one row holds more than 2 GiB in a column, which Arrow's offsets cannot address"));
     }
     let total = total as usize;
-    let mut bytes = vec![0u8; total + WIDEST];
     let copy = match longest {
         0..=INLINE => copy_inline,
         13..=16 => copy::<16>,
@@ -54,36 +53,42 @@ pub(super) fn pack(array: &BinaryViewArray) -> Result<(OffsetBuffer<i32>, Buffer
         49..=80 => copy::<80>,
         _ => copy::<WIDEST>,
     };
-    copy(views, array.data_buffers(), &offsets, &mut bytes);
+    let mut bytes = copy(views, array.data_buffers(), Vec::with_capacity(total + WIDEST));
     // The excess could hold a neighbour that a filter or a mask has hidden.
-    bytes[total..].fill(0);
+    bytes.extend_from_slice(&[0; WIDEST]);
     bytes.truncate(total);
     Ok((OffsetBuffer::new(offsets.into()), bytes.into()))
 }
 
-fn copy_inline(views: &[u128], _: &[Buffer], offsets: &[i32], out: &mut [u8]) {
-    for (view, &start) in views.iter().zip(offsets) {
-        out[start as u32 as usize..][..INLINE].copy_from_slice(&view.to_le_bytes()[4..]);
+fn copy_inline(views: &[u128], _: &[Buffer], mut out: Vec<u8>) -> Vec<u8> {
+    for &view in views {
+        let end = out.len() + view as u32 as usize;
+        out.extend_from_slice(&(view >> 32).to_le_bytes());
+        out.truncate(end);
     }
+    out
 }
 
-fn copy<const WIDTH: usize>(views: &[u128], buffers: &[Buffer], offsets: &[i32], out: &mut [u8]) {
+fn copy<const WIDTH: usize>(views: &[u128], buffers: &[Buffer], mut out: Vec<u8>) -> Vec<u8> {
     // The views count as one more buffer, so that short and long values take the same path.
     let sources: Vec<&[u8]> = buffers.iter().map(Buffer::as_slice).chain([views.to_byte_slice()]).collect();
-    for (row, (&view, &start)) in views.iter().zip(offsets).enumerate() {
+    for (row, &view) in views.iter().enumerate() {
         let length = view as u32 as usize;
         let source = select_unpredictable(length <= INLINE, buffers.len(), (view >> 64) as u32 as usize);
         let offset = select_unpredictable(length <= INLINE, row * size_of::<u128>() + 4, (view >> 96) as usize);
-        let (source, start) = (sources[source], start as u32 as usize);
+        let (source, end) = (sources[source], out.len() + length);
         match source.get(offset..offset + WIDTH) {
-            Some(wide) if length <= WIDTH => out[start..start + WIDTH].copy_from_slice(wide),
-            _ => copy_exactly(&source[offset..offset + length], &mut out[start..]),
+            Some(wide) if length <= WIDTH => out.extend_from_slice(wide),
+            _ => out = copy_exactly(&source[offset..offset + length], out),
         }
+        out.truncate(end);
     }
+    out
 }
 
 /// Kept apart, or the compiler would make one copy of varying length out of the two.
 #[inline(never)]
-fn copy_exactly(value: &[u8], out: &mut [u8]) {
-    out[..value.len()].copy_from_slice(value);
+fn copy_exactly(value: &[u8], mut out: Vec<u8>) -> Vec<u8> {
+    out.extend_from_slice(value);
+    out
 }

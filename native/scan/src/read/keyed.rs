@@ -36,17 +36,41 @@ pub(super) fn merged(
     let resources = read.io.resources();
     let keep_keys = stages::filter(&key_filter, plan.inputs(), resources)?;
     let inputs = FileRead { columns: plan.inputs().into(), ..read.clone() };
+    let needs_numbers = read.settings.snapshot_ordering || wanted.iter().any(|f| f.id == special::SEQUENCE_NUMBER_ID);
     let sections = sections.into_iter().map(|runs| {
         read.io.expect_later();
         let filter = if runs.len() == 1 { read.filter.clone() } else { key_filter.clone() };
         let run_read = FileRead { filter, caps: spill.run_caps(runs.len(), read.caps), ..inputs.clone() };
-        let run = |run: Vec<usize>| in_order(&run_read, run.into_iter().map(|i| files[i].clone()).collect());
-        let runs = runs.into_iter().map(|files| run(files).map(&keep_keys)).collect::<Result<Vec<_>>>()?;
+        let ages = (!needs_numbers).then(|| run_ages(&runs, &files)).flatten();
+        let run = |(index, run): (usize, Vec<usize>)| {
+            let age = ages.iter().map(|ages| (special::SEQUENCE_NUMBER_ID, Value::Int(ages[index])));
+            let partition = read.partition.iter().cloned().chain(age).collect();
+            in_order(&FileRead { partition, ..run_read.clone() }, run.into_iter().map(|i| files[i].clone()).collect())
+        };
+        let runs = runs.into_iter().enumerate().map(|files| run(files).map(&keep_keys)).collect::<Result<Vec<_>>>()?;
         let (plan, caps, spill) = (plan.clone(), read.caps, spill.clone());
         Ok(deferred(move || spill.merge(&plan, runs, caps)))
     });
     let rows = concat(sections.collect::<Result<_>>()?);
     Projection::by_id(rows, plan.outputs(), &read.columns, &read.partition, rules)
+}
+
+/// One sequence number for each run that orders its records as their own do, which then need not be decoded. There is
+/// one if the runs' ranges of numbers do not overlap. Some writers leave those ranges at 0 or otherwise too narrow for
+/// a file's rows, and are not believed.
+fn run_ages(runs: &[Vec<usize>], files: &[StoredFile]) -> Option<Vec<i64>> {
+    let range = |&index: &usize| {
+        let meta = &files[index].file.meta;
+        let (first, last) = (meta.min_sequence_number, meta.max_sequence_number);
+        (0 <= first && first <= last && last.abs_diff(first) + 1 >= meta.row_count).then_some((first, last))
+    };
+    let span = |run: &Vec<usize>| {
+        run.iter().map(range).try_fold((i64::MAX, 0), |(first, last), own| Some((first.min(own?.0), last.max(own?.1))))
+    };
+    let spans: Vec<(i64, i64)> = runs.iter().map(span).collect::<Option<_>>()?;
+    let mut in_order = spans.clone();
+    in_order.sort_unstable();
+    in_order.is_sorted_by(|older, newer| older.1 < newer.0).then(|| spans.iter().map(|span| span.0).collect())
 }
 
 /// Float keys are left out: in some releases the two zeros are one key, yet a filter tells them apart.

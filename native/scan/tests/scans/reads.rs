@@ -33,6 +33,38 @@ fn merged_rows_equal_a_replay_under_any_filter_limit_and_batch_size() {
 }
 
 #[test]
+fn the_highest_sequence_number_wins_whether_the_files_ranges_are_apart_overlap_or_are_not_recorded() {
+    for seed in 0..60 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let (mut table, mut newest, mut files) = (Table::new(true), BTreeMap::new(), Vec::new());
+        let (is_interleaved, is_recorded) = (seed % 2 == 0, seed % 3 != 0);
+        let mut ages: Vec<i64> = (0..5).collect();
+        random.shuffle(&mut ages);
+        for age in ages {
+            let first = random.i64(0..60);
+            let records = inserts(first..first + random.i64(2..60), &age.to_string());
+            let mut numbers: Vec<i64> = (0..records.len() as i64)
+                .map(|row| if is_interleaved { row * 5 + age } else { age * 100 + row })
+                .collect();
+            random.shuffle(&mut numbers);
+            for (record, &number) in records.iter().zip(&numbers) {
+                let winner = newest.entry(record.0).or_insert((number, age));
+                *winner = (number, age).max(*winner);
+            }
+            let mut file = table.write_numbered(&records, &numbers);
+            if is_recorded {
+                numbers.sort_unstable();
+                (file.meta.min_sequence_number, file.meta.max_sequence_number) =
+                    (numbers[0], numbers[numbers.len() - 1]);
+            }
+            files.push(file);
+        }
+        let expected: Vec<_> = newest.into_iter().map(|(key, (_, age))| (key, age.to_string())).collect();
+        assert_eq!(pairs(table.open(json!({}), &[table.split(&files)], json!({})).unwrap()), expected, "seed {seed}");
+    }
+}
+
+#[test]
 fn one_descriptor_serves_scans_with_different_filters() {
     let mut table = Table::new(false);
     let splits = [0..10, 10..20].map(|keys| table.write(&inserts(keys, "a"))).map(|file| table.split(&[file]));

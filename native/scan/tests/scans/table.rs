@@ -35,6 +35,11 @@ impl Table {
 
     /// Writes a file that is newer than all before it, in pages of 100 rows.
     pub fn write(&mut self, records: &[Record]) -> DataFile {
+        self.write_numbered(records, &vec![self.files; records.len()])
+    }
+
+    /// Writes a file with these sequence numbers. Its metadata does not give their range.
+    pub fn write_numbered(&mut self, records: &[Record], numbers: &[i64]) -> DataFile {
         self.files += 1;
         let longs = |get: &dyn Fn(&Record) -> i64| Arc::new(Int64Array::from_iter_values(records.iter().map(get)));
         let mut columns: Vec<(&str, ArrayRef)> = vec![
@@ -43,7 +48,7 @@ impl Table {
             ("V", longs(&|record| record.0 * 10)),
         ];
         if self.keyed {
-            columns.push(("_SEQUENCE_NUMBER", longs(&|_| self.files)));
+            columns.push(("_SEQUENCE_NUMBER", Arc::new(Int64Array::from(numbers.to_vec()))));
             columns.push(("_VALUE_KIND", Arc::new(Int8Array::from_iter_values(records.iter().map(|record| record.1)))));
         }
         let batch = RecordBatch::try_from_iter(columns).unwrap();
