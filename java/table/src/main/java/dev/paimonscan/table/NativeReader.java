@@ -15,10 +15,14 @@ final class NativeReader implements RecordReader<InternalRow> {
   private final boolean reusesArrays;
   private final BatchRing released = new BatchRing();
 
+  /** {@code null} if nobody looks, and once the scan is counted. */
+  private ReadMetrics metrics;
+
   private long rowsRead;
 
-  NativeReader(Scan scan, ColumnShape shape, boolean reusesArrays) {
+  NativeReader(Scan scan, ColumnShape shape, boolean reusesArrays, ReadMetrics metrics) {
     this.reusesArrays = reusesArrays;
+    this.metrics = metrics;
     this.scan = scan;
     this.shape = shape;
   }
@@ -40,7 +44,11 @@ final class NativeReader implements RecordReader<InternalRow> {
   }
 
   @Override
-  public void close() {
+  public synchronized void close() {
+    if (metrics != null) {
+      metrics.add(scan.metrics());
+      metrics = null;
+    }
     // Not Scan.close(), whose last look at the metrics costs as much as a small split's rows.
     scan.internalHandle().close();
   }

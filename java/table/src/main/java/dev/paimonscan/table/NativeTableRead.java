@@ -28,11 +28,11 @@ import org.apache.paimon.types.RowType;
 
 /** Opens native readers, and Paimon's for the splits that are refused. */
 final class NativeTableRead implements TableRead {
-  private static final String MEMORY_OPTION = "paimon-scan.memory";
+  static final String MEMORY_OPTION = "paimon-scan.memory";
   private static final String BATCH_ROWS_OPTION = "paimon-scan.batch-rows";
   private static final String THREADS_OPTION = "paimon-scan.threads";
   private static final String REUSE_OPTION = "paimon-scan.reuse-arrays";
-  private static final String SPILL_OPTION = "paimon-scan.spill-folder";
+  static final String SPILL_OPTION = "paimon-scan.spill-folder";
   private static final String DUMP_OPTION = "paimon-scan.dump-folder";
   private static final String QUERY_ID_OPTION = "paimon-scan.query-id";
 
@@ -46,6 +46,7 @@ final class NativeTableRead implements TableRead {
 
   private boolean executeFilter;
   private volatile IOManager ioManager;
+  private volatile ReadMetrics metrics;
 
   /** At most one of these two is set, from the first split on. */
   private Prepared prepared;
@@ -66,6 +67,7 @@ final class NativeTableRead implements TableRead {
   @Override
   public TableRead withMetricRegistry(MetricRegistry registry) {
     stock.withMetricRegistry(registry);
+    metrics = registry == null ? null : ReadMetrics.of(registry, table.name());
     return this;
   }
 
@@ -132,6 +134,9 @@ final class NativeTableRead implements TableRead {
       throw reason;
     }
     Fallbacks.record(table.name(), reason.getMessage());
+    if (metrics != null) {
+      metrics.addFallback(reason.getMessage());
+    }
     if (split instanceof MetadataSplit) {
       return stock.createReader(query.replay(table, query.filter, false).newScan().plan());
     }
@@ -186,7 +191,7 @@ final class NativeTableRead implements TableRead {
       ScanOptions spilling = options.withSpillFolder(spillFolder(parts.own.options()));
       ScanOptions served = spilling.withHost(new TableHost(parts.own, storage));
       return new NativeReader(
-          descriptor.open(bytes, storage.with(null), served), shape, reusesArrays);
+          descriptor.open(bytes, storage.with(null), served), shape, reusesArrays, metrics);
     }
   }
 
@@ -211,7 +216,7 @@ final class NativeTableRead implements TableRead {
     return output;
   }
 
-  private static ScanOptions scanOptions(Map<String, String> tableOptions) {
+  static ScanOptions scanOptions(Map<String, String> tableOptions) {
     ScanOptions options = ScanOptions.defaults();
     for (String key : new String[] {MEMORY_OPTION, BATCH_ROWS_OPTION, THREADS_OPTION}) {
       String value = tableOptions.get(key);

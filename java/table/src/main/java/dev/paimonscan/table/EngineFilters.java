@@ -1,0 +1,71 @@
+package dev.paimonscan.table;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.apache.paimon.predicate.CompoundPredicate;
+import org.apache.paimon.predicate.FieldRef;
+import org.apache.paimon.predicate.LeafPredicate;
+import org.apache.paimon.predicate.Predicate;
+import org.apache.paimon.types.DataType;
+import org.apache.paimon.types.DataTypeChecks;
+
+/**
+ * Chooses the filters of a SQL engine that may be applied row by row. Paimon only prunes by them,
+ * so there no row is lost that the engine keeps and Paimon's comparison rejects: engines take -0.0
+ * for 0.0, pad CHAR, and may see no nanoseconds. For paimon-scan's own engine adapters; no API.
+ */
+public final class EngineFilters {
+  private static final List<String> COMPARISONS =
+      Arrays.asList(
+          "Equal",
+          "NotEqual",
+          "LessThan",
+          "LessOrEqual",
+          "GreaterThan",
+          "GreaterOrEqual",
+          "Between",
+          "In",
+          "IsNull",
+          "IsNotNull");
+
+  private EngineFilters() {}
+
+  /** Whether the filter names only these columns, and means to Paimon what it does in SQL. */
+  public static boolean meansTheSame(Predicate filter, List<String> columns) {
+    if (filter instanceof CompoundPredicate) {
+      return ((CompoundPredicate) filter)
+          .children().stream().allMatch(child -> meansTheSame(child, columns));
+    }
+    return filter instanceof LeafPredicate
+        && COMPARISONS.contains(((LeafPredicate) filter).function().getClass().getSimpleName())
+        && column((LeafPredicate) filter)
+            .filter(field -> columns.contains(field.name()) && comparesTheSame(field.type()))
+            .isPresent();
+  }
+
+  /** Empty where an expression stands in the column's place. */
+  private static Optional<FieldRef> column(LeafPredicate leaf) {
+    return PaimonRelease.hostIsBefore(PaimonRelease.V1_4)
+        ? Optional.of((FieldRef) Members.call(leaf, "fieldRef"))
+        : leaf.fieldRefOptional();
+  }
+
+  private static boolean comparesTheSame(DataType type) {
+    switch (type.getTypeRoot().name()) {
+      case "BOOLEAN":
+      case "TINYINT":
+      case "SMALLINT":
+      case "INTEGER":
+      case "BIGINT":
+      case "DECIMAL":
+      case "DATE":
+      case "VARCHAR":
+        return true;
+      case "TIMESTAMP_WITHOUT_TIME_ZONE":
+        return DataTypeChecks.getPrecision(type) <= 6;
+      default:
+        return false;
+    }
+  }
+}
