@@ -19,11 +19,16 @@
     <module>core</module>
     <module>arrow</module>
     <module>table</module>
+    <module>write</module>
     <module>tools</module>
     <module>../tests/s3proxy</module>
     <module>../tests/jvm</module>
     <module>../tests/stores</module>
     <module>../tests/catalogs</module>
+    <module>../tests/hive4</module>
+    <module>../tests/replace</module>
+    <module>spark</module>
+    <module>flink</module>
   </modules>
 
   <properties>
@@ -56,6 +61,11 @@
       <dependency>
         <groupId>dev.paimonscan</groupId>
         <artifactId>paimon-scan-table</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.paimonscan</groupId>
+        <artifactId>paimon-scan-write</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -148,6 +158,26 @@
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.8.1</version>
         </plugin>
+        <!-- An engine's jar holds our modules and nothing else. -->
+        <plugin>
+          <artifactId>maven-shade-plugin</artifactId>
+          <version>3.6.0</version>
+          <executions>
+            <execution>
+              <goals>
+                <goal>shade</goal>
+              </goals>
+              <configuration>
+                <createDependencyReducedPom>false</createDependencyReducedPom>
+                <artifactSet>
+                  <includes>
+                    <include>dev.paimonscan:*</include>
+                  </includes>
+                </artifactSet>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
       </plugins>
     </pluginManagement>
     <plugins>
@@ -158,6 +188,9 @@
         <version>3.11.0</version>
         <configuration>
           <java>
+            <includes>
+              <include>src/*/java/**/*.java</include>
+            </includes>
             <googleJavaFormat>
               <version>1.28.0</version>
             </googleJavaFormat>

@@ -46,6 +46,7 @@ public final class HiveMetastore implements CatalogServer {
     settings.set("datanucleus.connectionPoolingType", "HikariCP");
     settings.set("hive.metastore.schema.verification", "false");
     settings.set("hive.metastore.warehouse.dir", warehouse);
+    settings.set("hive.hmshandler.retry.attempts", "1");
     // Otherwise Hadoop starts a process for each folder that the metastore makes.
     settings.set("hive.warehouse.subdir.inherit.perms", "false");
     IHMSHandler handler =

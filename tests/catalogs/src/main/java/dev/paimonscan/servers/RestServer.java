@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import okhttp3.mockwebserver.Dispatcher;
 import okhttp3.mockwebserver.MockResponse;
 import okhttp3.mockwebserver.MockWebServer;
@@ -37,6 +38,7 @@ public final class RestServer implements CatalogServer {
   private final RESTCatalogServer reference;
   private final int port;
   private volatile Runnable beforeRequest = () -> {};
+  private volatile Consumer<String> beforeChange = call -> {};
 
   /** Starts a server whose tables are in {@code folder}. */
   public RestServer(Path folder) throws IOException {
@@ -92,6 +94,11 @@ public final class RestServer implements CatalogServer {
     beforeRequest = hook;
   }
 
+  /** Gives {@code hook} the method and path of each request but a GET. If it throws, that fails. */
+  public void beforeEachChange(Consumer<String> hook) {
+    beforeChange = hook;
+  }
+
   /** Answers a table's authorization requests with this JSON, which may hold any rule. */
   public void answerAuthorization(String table, String json) {
     rules.put(table, json);
@@ -129,6 +136,9 @@ public final class RestServer implements CatalogServer {
       throws InterruptedException {
     try {
       beforeRequest.run();
+      if (!request.getMethod().equals("GET")) {
+        beforeChange.accept(request.getMethod() + " " + request.getPath());
+      }
       List<String> path = request.getRequestUrl().pathSegments();
       if (path.get(path.size() - 1).equals("auth")) {
         String table = path.get(path.size() - 2);

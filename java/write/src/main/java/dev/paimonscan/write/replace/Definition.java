@@ -1,0 +1,131 @@
+package dev.paimonscan.write.replace;
+
+import java.net.URI;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.paimon.fs.Path;
+import org.apache.paimon.schema.Schema;
+import org.apache.paimon.schema.SchemaValidation;
+import org.apache.paimon.schema.TableSchema;
+import org.apache.paimon.shade.jackson2.com.fasterxml.jackson.databind.node.ObjectNode;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.types.DataField;
+import org.apache.paimon.types.DataType;
+import org.apache.paimon.types.ReassignFieldId;
+
+/** Turns the definition that a user states into the schema that succeeds a table's latest. */
+final class Definition {
+  private static final String DEFAULT_PREFIX = "table-default.";
+
+  /** Stored, each of these makes readers look at something else than the latest snapshot. */
+  private static final List<String> REDIRECTS =
+      Arrays.asList(
+          "branch",
+          "scan.snapshot-id",
+          "scan.tag-name",
+          "scan.version",
+          "scan.watermark",
+          "scan.timestamp",
+          "scan.timestamp-millis",
+          "scan.creation-time-millis",
+          "scan.file-creation-time-millis",
+          "incremental-between",
+          "incremental-between-timestamp",
+          "incremental-to-auto-tag",
+          "scan.fallback-snapshot-branch",
+          "scan.fallback-delta-branch");
+
+  private Definition() {}
+
+  /** The validated schema. It has the id of {@code old} until {@link #withId} gives it its own. */
+  static TableSchema succeeding(
+      FileStoreTable table, TableSchema old, Schema stated, Map<String, String> catalogOptions) {
+    Map<String, String> options = new HashMap<>(stated.options());
+    catalogOptions.forEach(
+        (key, value) -> {
+          if (key.startsWith(DEFAULT_PREFIX)) {
+            options.putIfAbsent(key.substring(DEFAULT_PREFIX.length()), value);
+          }
+        });
+    refuseRedirects(options, "the new definition");
+    if (!options.getOrDefault("type", "table").trim().equalsIgnoreCase("table")) {
+      throw new UnsupportedOperationException(
+          "the new definition is of type '" + options.get("type") + "', not a Paimon data table");
+    }
+    String path = options.get("path");
+    if (path != null && !isSamePlace(new Path(path).toUri(), table.location().toUri())) {
+      throw new UnsupportedOperationException(
+          "the table is at " + table.location() + " and cannot move to " + path);
+    }
+    options.compute("path", (key, ignored) -> old.options().get(key));
+    options.compute("owner", (key, replacing) -> old.options().getOrDefault(key, replacing));
+    Schema schema =
+        PaimonLine.asCreated(
+            new Schema(
+                stated.fields(),
+                stated.partitionKeys(),
+                stated.primaryKeys(),
+                options,
+                stated.comment()));
+
+    AtomicInteger highestId = new AtomicInteger(old.highestFieldId());
+    List<DataField> fields = new ArrayList<>();
+    for (DataField field : schema.fields()) {
+      fields.add(numbered(field, old, highestId));
+    }
+    TableSchema next =
+        new TableSchema(
+            old.id(),
+            fields,
+            highestId.get(),
+            schema.partitionKeys(),
+            schema.primaryKeys(),
+            schema.options(),
+            schema.comment());
+    SchemaValidation.validateTableSchema(next);
+    SchemaValidation.validateFallbackBranch(PaimonLine.schemas(table), next);
+    return next;
+  }
+
+  static void refuseRedirects(Map<String, String> options, String whose) {
+    for (String key : options.keySet()) {
+      if (REDIRECTS.contains(key) || key.startsWith("paimon-scan.replace.")) {
+        throw new UnsupportedOperationException(whose + " stores the option " + key);
+      }
+    }
+  }
+
+  static TableSchema withId(TableSchema schema, long id) {
+    ObjectNode json = Json.object(schema.toString());
+    json.put("id", id).put("timeMillis", System.currentTimeMillis());
+    return TableSchema.fromJson(json.toString());
+  }
+
+  /**
+   * An id is kept only with its name and type, so that a stale reader gets null and not garbage.
+   */
+  private static DataField numbered(DataField field, TableSchema old, AtomicInteger highestId) {
+    DataType type = field.type();
+    for (DataField before : old.fields()) {
+      if (before.name().equals(field.name())
+          && before.type().copy(true).asSQLString().equals(type.copy(true).asSQLString())) {
+        return PaimonLine.field(field, before.id(), before.type().copy(type.isNullable()));
+      }
+    }
+    int id = highestId.incrementAndGet();
+    return PaimonLine.field(field, id, ReassignFieldId.reassign(type, highestId));
+  }
+
+  private static boolean isSamePlace(URI stated, URI location) {
+    boolean qualified = stated.getScheme() != null && location.getScheme() != null;
+    return stated.getPath().equals(location.getPath())
+        && (!qualified
+            || stated.getScheme().equals(location.getScheme())
+                && Objects.equals(stated.getAuthority(), location.getAuthority()));
+  }
+}

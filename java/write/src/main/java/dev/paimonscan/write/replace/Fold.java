@@ -1,0 +1,97 @@
+package dev.paimonscan.write.replace;
+
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.paimon.Snapshot;
+import org.apache.paimon.manifest.ManifestEntry;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.utils.SnapshotManager;
+
+/**
+ * Makes the rows of a pinned table those of its main branch, and lifts the pin. Any number of
+ * processes may do so at once, and from wherever another stopped.
+ */
+final class Fold {
+  private final Host host;
+  private final Job job;
+  private final SnapshotManager snapshots;
+
+  Fold(Host host, Job job) {
+    this.host = host;
+    this.job = job;
+    snapshots = job.table.snapshotManager();
+  }
+
+  void run() throws Exception {
+    while (true) {
+      // In this order: a snapshot that was read before the pin was seen is no later writer's.
+      Snapshot latest = snapshots.latestSnapshot();
+      if (!job.isPinnedBy(job.schemas.latest().get().options())) {
+        return;
+      }
+      List<Snapshot> own = own(latest);
+      Snapshot newest = own.isEmpty() ? null : own.get(own.size() - 1);
+      if (newest != null && newest.commitIdentifier() == Snapshots.LAST) {
+        Tags.retire(job, Pin.newTag(job.id), newest);
+        sweep(job, own);
+        if (job.change == Change.LAYOUT) {
+          OldHistory.delete(job, newest);
+        }
+        host.unpin(job);
+        return;
+      }
+      Snapshot staged = job.intent();
+      if (staged == null) {
+        throw new IOException("The files of the pinned replace " + job.name() + " are missing");
+      }
+      boolean overwritten = newest != null && newest.id() == latest.id();
+      Snapshots.Step step =
+          overwritten
+              ? Snapshots.last(job, latest, staged)
+              : Snapshots.overwrite(job, latest, staged);
+      if (host.commit(job, latest, step) && snapshots.earliestSnapshotId() > step.snapshot.id()) {
+        // The id was free only because a faster process had used it and ended history.
+        Job.delete(job.table.fileIO(), snapshots.snapshotPath(step.snapshot.id()));
+      }
+    }
+  }
+
+  /** Deletes the job's files that none of its snapshots needs. The last one holds all its rows. */
+  static void sweep(Job job, List<Snapshot> own) throws IOException {
+    FileStoreTable next = Handles.asNew(job);
+    FileStoreTable old = Handles.asOld(job, job.table.fileIO());
+    Set<String> needed = new HashSet<>();
+    for (Snapshot snapshot : own) {
+      FileStoreTable table = snapshot.schemaId() == job.schema.id() ? next : old;
+      needed.addAll(
+          table
+              .store()
+              .newSnapshotDeletion()
+              .manifestSkippingSet(Collections.singletonList(snapshot)));
+    }
+    for (ManifestEntry entry : Snapshots.live(next, own.get(own.size() - 1))) {
+      needed.add(entry.file().fileName());
+      needed.addAll(entry.file().extraFiles());
+    }
+    // A blob's file may be named by rows alone.
+    job.createdFiles().delete(name -> !needed.contains(name) && !name.contains(".blob"));
+  }
+
+  /** The snapshots that the job has committed and that still exist, oldest first. */
+  private List<Snapshot> own(Snapshot latest) {
+    List<Snapshot> own = new ArrayList<>();
+    for (long id = job.oldSnapshotId + 1; latest != null && id <= latest.id(); id++) {
+      if (id == latest.id() || snapshots.snapshotExists(id)) {
+        Snapshot snapshot = id == latest.id() ? latest : snapshots.snapshot(id);
+        if (snapshot.commitUser().equals(job.name())) {
+          own.add(snapshot);
+        }
+      }
+    }
+    return own;
+  }
+}

@@ -1,0 +1,108 @@
+package dev.paimonscan.write.replace;
+
+import java.time.Duration;
+import java.util.ConcurrentModificationException;
+import java.util.concurrent.Callable;
+import org.apache.paimon.Snapshot;
+import org.apache.paimon.catalog.Catalog;
+import org.apache.paimon.catalog.DelegateCatalog;
+import org.apache.paimon.catalog.FileSystemCatalog;
+import org.apache.paimon.catalog.Identifier;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.Table;
+
+/** The steps of a replace that depend on the kind of catalog, for one table. */
+abstract class Host {
+  /** The catalog without caches and other decorators. */
+  final Catalog catalog;
+
+  final Identifier identifier;
+
+  Host(Catalog catalog, Identifier identifier) {
+    this.catalog = catalog;
+    this.identifier = identifier;
+  }
+
+  static Host of(Catalog decorated, Identifier identifier) {
+    if (identifier.getBranchName() != null || identifier.getSystemTableName() != null) {
+      throw new UnsupportedOperationException("it is a branch or a system table");
+    }
+    Catalog catalog = decorated;
+    while (catalog instanceof DelegateCatalog) {
+      PaimonLine.checkPrivileges(catalog, identifier);
+      catalog = ((DelegateCatalog) catalog).wrapped();
+    }
+    if (catalog instanceof FileSystemCatalog) {
+      return new StorageHost(catalog, identifier);
+    }
+    // By name, since Hive's classes may be absent.
+    for (Class<?> type = catalog.getClass(); type != null; type = type.getSuperclass()) {
+      if (type.getName().equals("org.apache.paimon.hive.HiveCatalog")) {
+        return HiveHost.create(catalog, identifier);
+      }
+    }
+    return PaimonLine.otherHost(catalog, identifier);
+  }
+
+  /** Not every decorator passes this on to the cache beneath it. */
+  static void invalidate(Catalog catalog, Identifier identifier) {
+    catalog.invalidateTable(identifier);
+    if (catalog instanceof DelegateCatalog) {
+      invalidate(((DelegateCatalog) catalog).wrapped(), identifier);
+    }
+  }
+
+  final FileStoreTable load() throws Catalog.TableNotExistException {
+    Table table = catalog.getTable(identifier);
+    if (!(table instanceof FileStoreTable)
+        || !table.options().getOrDefault("type", "table").trim().equalsIgnoreCase("table")) {
+      throw new UnsupportedOperationException("it is not a Paimon data table");
+    }
+    return (FileStoreTable) table;
+  }
+
+  final ConcurrentModificationException conflict(String reason) {
+    return new ConcurrentModificationException(
+        identifier.getFullName() + " was not replaced: " + reason);
+  }
+
+  /** Brings back a name that a dead job had taken away. Returns whether there was one. */
+  boolean restoreName(Duration idle) throws Exception {
+    return false;
+  }
+
+  /** How many schema ids lie from the old definition to the new one. */
+  abstract int schemaSteps();
+
+  /** Throws if the change cannot be made safely. It changes nothing. */
+  abstract void checkSafe(FileStoreTable table, Change change);
+
+  /** Lets the catalog judge the new definition. */
+  void validate(Job job) throws Exception {}
+
+  /**
+   * Runs under the catalog's lock, if any. A lock of ours that is silent for {@code idle} is dead.
+   */
+  abstract <T> T exclusively(FileStoreTable table, Duration idle, Callable<T> work)
+      throws Exception;
+
+  /** Commits the step unless its id is taken. */
+  abstract boolean commit(Job job, Snapshot latest, Snapshots.Step step) throws Exception;
+
+  /** What the catalog needs just before {@link #pin}. */
+  void prepare(Job job) throws Exception {}
+
+  /** The commit point of a new definition. Returns false if another change came first. */
+  abstract boolean pin(Job job) throws Exception;
+
+  /** Sees to it that a {@link #pin} that is still on its way cannot land. */
+  abstract void forestallPin(Job job) throws Exception;
+
+  /** Takes back what was done before the commit point. */
+  void undo(Job job) throws Exception {}
+
+  abstract void unpin(Job job) throws Exception;
+
+  /** What the catalog needs once the table is whole. */
+  void finish(Job job) throws Exception {}
+}

@@ -1,0 +1,245 @@
+package dev.paimonscan.write.replace;
+
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.paimon.Snapshot;
+import org.apache.paimon.fs.FileIO;
+import org.apache.paimon.fs.FileStatus;
+import org.apache.paimon.fs.Path;
+import org.apache.paimon.schema.SchemaManager;
+import org.apache.paimon.schema.TableSchema;
+import org.apache.paimon.shade.jackson2.com.fasterxml.jackson.databind.node.ObjectNode;
+import org.apache.paimon.table.FileStoreTable;
+
+/**
+ * What one replace keeps on storage, in a private branch of the table.
+ *
+ * <p>A publisher records its intent and then looks whether the job is still open; whoever aborts
+ * closes the job and then looks for an intent. So at least one of them sees the other.
+ */
+final class Job {
+  /** Starts the names of the branch, the tags, the commit user and the lock's agent. */
+  static final String PREFIX = "paimon-scan-replace-";
+
+  private static final String FOLDER_PREFIX = "branch-" + PREFIX;
+  private static final String JOURNAL = "replace.json";
+  private static final String OPEN = "open";
+  private static final String INTENT = "intent.json";
+  private static final String CREATED = "created";
+
+  final FileStoreTable table;
+  final SchemaManager schemas;
+  final String id;
+  final Change change;
+  final long oldSchemaId;
+
+  /** 0 if the table had no snapshot. */
+  final long oldSnapshotId;
+
+  /** The new definition, under the id that the staged files carry. */
+  final TableSchema schema;
+
+  private final FileIO io;
+  private final Path folder;
+
+  private Job(
+      FileStoreTable table,
+      String id,
+      Change change,
+      long oldSchemaId,
+      long oldSnapshotId,
+      TableSchema schema) {
+    this.table = table;
+    this.id = id;
+    this.change = change;
+    this.oldSchemaId = oldSchemaId;
+    this.oldSnapshotId = oldSnapshotId;
+    this.schema = schema;
+    schemas = PaimonLine.schemas(table);
+    io = table.fileIO();
+    folder = folder(table.location(), id);
+  }
+
+  /** A job that is not on storage until {@link #begin}. */
+  static Job create(
+      FileStoreTable table, Change change, long oldSchemaId, Snapshot old, TableSchema schema) {
+    String id = UUID.randomUUID().toString().replace("-", "");
+    return new Job(table, id, change, oldSchemaId, old == null ? 0 : old.id(), schema);
+  }
+
+  /** The job, or {@code null} if its journal was not written yet or is deleted already. */
+  static Job read(FileStoreTable table, String id) throws IOException {
+    Path path = new Path(folder(table.location(), id), JOURNAL);
+    String text = textOrNull(table.fileIO(), path);
+    if (text == null) {
+      return null;
+    }
+    ObjectNode journal = Json.journal(text, path);
+    return new Job(
+        table,
+        id,
+        Change.valueOf(journal.get("change").asText()),
+        journal.get("oldSchemaId").asLong(),
+        journal.get("oldSnapshotId").asLong(),
+        TableSchema.fromJson(journal.get("schema").toString()));
+  }
+
+  static List<String> ids(FileStoreTable table) throws IOException {
+    List<String> ids = new ArrayList<>();
+    for (String name : branchFolders(table)) {
+      if (name.startsWith(FOLDER_PREFIX)) {
+        ids.add(name.substring(FOLDER_PREFIX.length()));
+      }
+    }
+    return ids;
+  }
+
+  /** The branches that are no job's. */
+  static List<String> usersBranches(FileStoreTable table) throws IOException {
+    List<String> branches = new ArrayList<>();
+    for (String name : branchFolders(table)) {
+      if (name.startsWith("branch-") && !name.startsWith(FOLDER_PREFIX)) {
+        branches.add(name.substring("branch-".length()));
+      }
+    }
+    return branches;
+  }
+
+  static Path folder(Path location, String id) {
+    return new Path(location, "branch/" + FOLDER_PREFIX + id);
+  }
+
+  /** Whether the job has written nothing for this long. */
+  static boolean isIdle(FileStoreTable table, String id, Duration time) throws IOException {
+    if (time.isZero()) {
+      return true;
+    }
+    long since = System.currentTimeMillis() - time.toMillis();
+    Path folder = folder(table.location(), id);
+    for (Path path : new Path[] {folder, new Path(folder, "schema"), new Path(folder, CREATED)}) {
+      for (FileStatus file : list(table.fileIO(), path)) {
+        if (!file.isDir() && file.getModificationTime() > since) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  static boolean isBeforeIntent(FileIO io, Path location, String id) throws IOException {
+    Path folder = folder(location, id);
+    return io.exists(new Path(folder, JOURNAL)) && !io.exists(new Path(folder, INTENT));
+  }
+
+  String name() {
+    return PREFIX + id;
+  }
+
+  void begin() throws IOException {
+    // The schema comes first: Paimon's tools take a branch without one for damage.
+    write("schema/schema-" + schema.id(), Handles.withoutSideEffects(schema).toString());
+    ObjectNode journal = Json.newJournal();
+    journal.put("change", change.name());
+    journal.put("oldSchemaId", oldSchemaId).put("oldSnapshotId", oldSnapshotId);
+    journal.set("schema", Json.object(schema.toString()));
+    write(JOURNAL, journal.toString());
+    write(OPEN, "");
+  }
+
+  /** Files that are made through it are on record, and it fails once the job is closed. */
+  FileIO stagingIo() {
+    return new RecordingFileIO(io, folder, new Path(folder, CREATED), new Path(folder, OPEN));
+  }
+
+  /** The same for a job that may be closed. */
+  FileIO recordingIo() {
+    return new RecordingFileIO(io, folder, new Path(folder, CREATED), null);
+  }
+
+  CreatedFiles createdFiles() {
+    return new CreatedFiles(io, new Path(folder, CREATED));
+  }
+
+  boolean isOpen() throws IOException {
+    return io.exists(new Path(folder, OPEN));
+  }
+
+  void close() throws IOException {
+    delete(io, new Path(folder, OPEN));
+  }
+
+  /** Says that the commit point comes next, and which rows it publishes. */
+  void intend(Snapshot rows) throws IOException {
+    write(INTENT, rows.toJson());
+  }
+
+  /** What {@link #intend} recorded, or {@code null}. */
+  Snapshot intent() throws IOException {
+    String text = textOrNull(io, new Path(folder, INTENT));
+    return text == null ? null : Snapshot.fromJson(text);
+  }
+
+  boolean isPinnedBy(Map<String, String> options) {
+    return id.equals(Pin.job(options));
+  }
+
+  /** The schema that is the commit point, once it is stored. */
+  TableSchema pinnedSchema() {
+    return Definition.withId(schema, schema.id())
+        .copy(Pin.toNewRows(schema.options(), id, oldSnapshotId));
+  }
+
+  /** Forgets the job. With the journal gone, no later recovery acts on half of the rest. */
+  void forget() throws IOException {
+    delete(io, new Path(folder, JOURNAL));
+    io.delete(folder, true);
+  }
+
+  /** Deletes a file, or throws if it is still there. */
+  static void delete(FileIO io, Path path) throws IOException {
+    if (!io.delete(path, false) && io.exists(path)) {
+      throw new IOException("Cannot delete " + path);
+    }
+  }
+
+  static String textOrNull(FileIO io, Path path) throws IOException {
+    try {
+      return io.readFileUtf8(path);
+    } catch (FileNotFoundException absent) {
+      if (io.exists(path)) {
+        // Local storage says the same of a file that may not be read.
+        return io.readFileUtf8(path);
+      }
+      return null;
+    }
+  }
+
+  static FileStatus[] list(FileIO io, Path folder) throws IOException {
+    try {
+      FileStatus[] files = io.listStatus(folder);
+      return files == null ? new FileStatus[0] : files;
+    } catch (FileNotFoundException absent) {
+      return new FileStatus[0];
+    }
+  }
+
+  private static List<String> branchFolders(FileStoreTable table) throws IOException {
+    List<String> names = new ArrayList<>();
+    for (FileStatus status : list(table.fileIO(), new Path(table.location(), "branch"))) {
+      names.add(status.getPath().getName());
+    }
+    return names;
+  }
+
+  private void write(String name, String text) throws IOException {
+    Path path = new Path(folder, name);
+    if (!io.tryToWriteAtomic(path, text)) {
+      throw new IOException("Cannot create " + path);
+    }
+  }
+}

@@ -1,0 +1,90 @@
+package dev.paimonscan.write.replace;
+
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The stored options that tie a schema to a tag. Readers take the latest schema and the latest
+ * snapshot separately, so only a schema that names its own data can switch both at once.
+ */
+final class Pin {
+  private static final String TAG = "scan.tag-name";
+  private static final String MODE = "scan.mode";
+  private static final String CALLBACKS = "commit.callbacks";
+  private static final String JOB = "paimon-scan.replace.job";
+  private static final String LAST_SNAPSHOT = "paimon-scan.replace.last-old-snapshot";
+
+  /**
+   * No such class exists, so stock writers fail rather than commit rows that the pin would hide.
+   */
+  private static final String FENCE = "dev.paimonscan.TableIsBeingReplaced_RetryOrRunRecover";
+
+  /** The options that a pin sets or removes. */
+  static final List<String> KEYS = Arrays.asList(TAG, MODE, CALLBACKS, JOB, LAST_SNAPSHOT);
+
+  private Pin() {}
+
+  static String newTag(String job) {
+    return Job.PREFIX + job;
+  }
+
+  static String oldTag(String job) {
+    return Job.PREFIX + job + "-old";
+  }
+
+  /** Pins the new definition to the new rows, and fences writers out. */
+  static Map<String, String> toNewRows(Map<String, String> options, String job, long lastSnapshot) {
+    Map<String, String> pinned = to(newTag(job), options, job, lastSnapshot);
+    pinned.merge(CALLBACKS, FENCE, (own, fence) -> fence + "," + own);
+    return pinned;
+  }
+
+  /** Pins the old definition to the old rows. */
+  static Map<String, String> toOldRows(Map<String, String> options, String job, long lastSnapshot) {
+    return to(oldTag(job), options, job, lastSnapshot);
+  }
+
+  /** The job that set the pin, or {@code null} if there is none. */
+  static String job(Map<String, String> options) {
+    return options.get(JOB);
+  }
+
+  static boolean isToNewRows(Map<String, String> options) {
+    return job(options) != null && newTag(job(options)).equals(options.get(TAG));
+  }
+
+  /** The last snapshot of the replaced table, or 0 if it had none. */
+  static long lastOldSnapshot(Map<String, String> options) {
+    return Long.parseLong(options.get(LAST_SNAPSHOT));
+  }
+
+  /** The options with those of the pin set back to what {@code definition} says. */
+  static Map<String, String> restored(Map<String, String> options, Map<String, String> definition) {
+    Map<String, String> restored = new HashMap<>(options);
+    for (String key : KEYS) {
+      restored.compute(key, (same, pinned) -> definition.get(key));
+    }
+    return restored;
+  }
+
+  /** The options without a pin, as far as a reader needs them. */
+  static Map<String, String> removed(Map<String, String> options) {
+    Map<String, String> removed = new HashMap<>(options);
+    if (job(options) != null) {
+      removed.keySet().removeAll(KEYS);
+    }
+    return removed;
+  }
+
+  private static Map<String, String> to(
+      String tag, Map<String, String> options, String job, long lastSnapshot) {
+    Map<String, String> pinned = new HashMap<>(options);
+    pinned.remove(MODE);
+    pinned.put(TAG, tag);
+    pinned.put(JOB, job);
+    pinned.put(LAST_SNAPSHOT, Long.toString(lastSnapshot));
+    return pinned;
+  }
+}

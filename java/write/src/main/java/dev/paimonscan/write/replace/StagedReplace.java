@@ -1,0 +1,223 @@
+package dev.paimonscan.write.replace;
+
+import java.io.IOException;
+import java.util.Collections;
+import java.util.ConcurrentModificationException;
+import java.util.List;
+import java.util.Objects;
+import org.apache.paimon.Snapshot;
+import org.apache.paimon.catalog.Catalog;
+import org.apache.paimon.catalog.Identifier;
+import org.apache.paimon.schema.Schema;
+import org.apache.paimon.schema.TableSchema;
+import org.apache.paimon.table.FileStoreTable;
+
+/**
+ * The replacement of a table by a new definition and new rows. {@link #stage} it, write to {@link
+ * #table} with any Paimon writer, and {@link #publish}. Until then readers see the old table, and
+ * closing aborts. It is not thread-safe.
+ */
+public final class StagedReplace implements AutoCloseable {
+  private final Catalog catalog;
+  private final Host host;
+  private final Job job;
+  private final Snapshot old;
+  private final FileStoreTable staged;
+  private boolean ended;
+
+  private StagedReplace(Catalog catalog, Host host, Job job, Snapshot old) {
+    this.catalog = catalog;
+    this.host = host;
+    this.job = job;
+    this.old = old;
+    staged = Handles.staged(job);
+  }
+
+  /**
+   * Validates the definition, and makes a private place for its rows.
+   *
+   * @throws UnsupportedOperationException if this replace cannot be made safe
+   */
+  public static StagedReplace stage(Catalog catalog, Identifier identifier, Schema definition)
+      throws Catalog.TableNotExistException, IOException {
+    StagedReplace replace;
+    try {
+      replace = plan(catalog, identifier, definition);
+    } catch (UnsupportedOperationException refusal) {
+      throw new UnsupportedOperationException(
+          "Cannot replace " + identifier.getFullName() + " safely: " + refusal.getMessage(),
+          refusal);
+    }
+    try {
+      replace.job.begin();
+      replace.host.validate(replace.job);
+      return replace;
+    } catch (Exception failure) {
+      replace.abortAfter(failure);
+      throw Recovery.failure("Cannot stage the replacement of", identifier, failure);
+    }
+  }
+
+  private static StagedReplace plan(Catalog catalog, Identifier identifier, Schema definition)
+      throws Catalog.TableNotExistException, IOException {
+    Host host = Host.of(catalog, identifier);
+    FileStoreTable table = Recovery.unpinned(host);
+    Snapshot snapshot = table.snapshotManager().latestSnapshot();
+    TableSchema schema = PaimonLine.schemas(table).latest().get();
+    if (Pin.job(schema.options()) != null) {
+      throw new ConcurrentModificationException(
+          "Another replace of " + identifier.getFullName() + " is being published");
+    }
+    TableSchema next = Definition.succeeding(table, schema, definition, catalog.options());
+    Change change = Change.between(schema, next);
+    host.checkSafe(table, change);
+    refuseToOrphanBranches(table, change);
+    if (change != Change.ROWS) {
+      next = Definition.withId(next, schema.id() + host.schemaSteps());
+    }
+    Job job = Job.create(table, change, schema.id(), snapshot, next);
+    StagedReplace replace = new StagedReplace(catalog, host, job, snapshot);
+    // Some options are checked only now, such as the file format and the aggregates.
+    replace.staged.store();
+    return replace;
+  }
+
+  /** The new table, empty at first. It is serializable, and commits to it stay private. */
+  public FileStoreTable table() {
+    return staged;
+  }
+
+  /**
+   * Makes the staged table the real one. If it throws, the old table is unchanged, unless the
+   * message says that the new one is published.
+   *
+   * @throws ConcurrentModificationException if the table was changed since {@link #stage}
+   */
+  public void publish() throws IOException {
+    if (ended) {
+      throw new IllegalStateException("This replace is already published or aborted");
+    }
+    try {
+      checkOpen();
+      Snapshot rows = Snapshots.staged(job, staged);
+      host.exclusively(job.table, Recovery.SILENCE, () -> publish(rows));
+      ended = true;
+    } catch (Exception failure) {
+      if (!abortAfter(failure)) {
+        throw Recovery.failure(describeFailure(), host.identifier, failure);
+      }
+    } finally {
+      Host.invalidate(catalog, host.identifier);
+    }
+  }
+
+  private Void publish(Snapshot rows) throws Exception {
+    checkUnchanged();
+    boolean won;
+    if (job.change == Change.ROWS) {
+      Snapshots.Step overwrite = Snapshots.overwrite(job, old, rows);
+      Fold.sweep(job, Collections.singletonList(overwrite.snapshot));
+      job.intend(overwrite.snapshot);
+      checkOpen();
+      won = host.commit(job, old, overwrite);
+    } else {
+      Tags.create(job, Pin.newTag(job.id), rows);
+      host.prepare(job);
+      job.intend(rows);
+      checkOpen();
+      won = host.pin(job);
+    }
+    if (!won) {
+      throw host.conflict("another change came first");
+    }
+    new Ending(host, job).complete();
+    return null;
+  }
+
+  /**
+   * Deletes all that was staged. After the commit point it deletes nothing, and completes the
+   * replace. It can be repeated.
+   */
+  public void abort() throws IOException {
+    try {
+      end();
+    } catch (Exception failure) {
+      throw Recovery.failure("Cannot clean up after the replace of", host.identifier, failure);
+    }
+  }
+
+  /** Aborts, unless the replace was published. */
+  @Override
+  public void close() throws IOException {
+    abort();
+  }
+
+  /** Returns whether this call found the replace published. */
+  private boolean end() throws Exception {
+    if (ended) {
+      return false;
+    }
+    try {
+      boolean published =
+          host.exclusively(job.table, Recovery.SILENCE, new Ending(host, job)::settle);
+      ended = true;
+      return published;
+    } finally {
+      Host.invalidate(catalog, host.identifier);
+    }
+  }
+
+  private boolean abortAfter(Exception failure) {
+    try {
+      return end();
+    } catch (Exception also) {
+      failure.addSuppressed(also);
+      return false;
+    }
+  }
+
+  private String describeFailure() {
+    if (ended) {
+      return "Nothing was changed, because of a failure in replacing";
+    }
+    try {
+      return new Ending(host, job).isPastCommitPoint()
+          ? "The new table is published, but takes no writes until recover is run on"
+          : "The new table is not published. Run recover to clean up after the replace of";
+    } catch (IOException | RuntimeException unknown) {
+      return "The outcome is unknown until recover is run on";
+    }
+  }
+
+  private void checkOpen() throws IOException {
+    if (!job.isOpen()) {
+      throw host.conflict("its staged files were removed, by recover or with the table");
+    }
+  }
+
+  private void checkUnchanged() throws Exception {
+    FileStoreTable now = host.load();
+    if (!now.location().equals(job.table.location())) {
+      throw host.conflict("it has moved to " + now.location());
+    }
+    if (PaimonLine.schemas(now).latest().get().id() != job.oldSchemaId) {
+      throw host.conflict("it was altered meanwhile");
+    }
+    if (!Objects.equals(now.snapshotManager().latestSnapshot(), old)) {
+      throw host.conflict("it was written to meanwhile");
+    }
+    if (PaimonLine.schemas(staged).latest().get().id() != job.schema.id()) {
+      throw host.conflict("a writer has altered the staged definition");
+    }
+    refuseToOrphanBranches(now, job.change);
+  }
+
+  private static void refuseToOrphanBranches(FileStoreTable table, Change change)
+      throws IOException {
+    List<String> branches = Job.usersBranches(table);
+    if (change == Change.LAYOUT && !branches.isEmpty()) {
+      throw new UnsupportedOperationException(
+          "new partitioning ends its history, which the branches " + branches + " rest on");
+    }
+  }
+}

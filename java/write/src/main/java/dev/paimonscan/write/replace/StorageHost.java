@@ -1,0 +1,93 @@
+package dev.paimonscan.write.replace;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.concurrent.Callable;
+import org.apache.paimon.Snapshot;
+import org.apache.paimon.catalog.Catalog;
+import org.apache.paimon.catalog.Identifier;
+import org.apache.paimon.fs.FileIO;
+import org.apache.paimon.fs.Path;
+import org.apache.paimon.operation.Lock;
+import org.apache.paimon.schema.TableSchema;
+import org.apache.paimon.table.FileStoreTable;
+
+/** A catalog whose schemas and snapshots are the files on storage. */
+class StorageHost extends Host {
+  StorageHost(Catalog catalog, Identifier identifier) {
+    super(catalog, identifier);
+  }
+
+  @Override
+  final int schemaSteps() {
+    return 1;
+  }
+
+  @Override
+  void checkSafe(FileStoreTable table, Change change) {
+    String stated = catalog.options().get("lock.enabled");
+    boolean waived = stated != null && stated.trim().equalsIgnoreCase("false");
+    if (change != Change.ROWS
+        && table.fileIO().isObjectStore()
+        && !PaimonLine.hasLock(catalog)
+        && !waived) {
+      throw new UnsupportedOperationException(
+          "on an object store, two writers could both create the next schema. Give the catalog a"
+              + " lock (lock.type), or set lock.enabled=false if nothing else writes the table");
+    }
+  }
+
+  @Override
+  <T> T exclusively(FileStoreTable table, Duration idle, Callable<T> work) throws Exception {
+    try (Lock lock = PaimonLine.lock(table)) {
+      return lock.runWithLock(work);
+    }
+  }
+
+  @Override
+  final boolean commit(Job job, Snapshot latest, Snapshots.Step step) throws IOException {
+    long id = step.snapshot.id();
+    Path path = job.table.snapshotManager().snapshotPath(id);
+    if (!create(job.table.fileIO(), path, step.snapshot.toJson())) {
+      return false;
+    }
+    job.table.snapshotManager().commitLatestHint(id);
+    return true;
+  }
+
+  @Override
+  boolean pin(Job job) throws Exception {
+    return store(job, job.pinnedSchema());
+  }
+
+  @Override
+  final void forestallPin(Job job) throws IOException {
+    TableSchema old = job.schemas.schema(job.oldSchemaId);
+    store(job, Definition.withId(old, job.schema.id()));
+  }
+
+  @Override
+  final void unpin(Job job) throws IOException {
+    while (true) {
+      TableSchema latest = job.schemas.latest().get();
+      if (!job.isPinnedBy(latest.options())) {
+        return;
+      }
+      TableSchema next = Definition.withId(latest, latest.id() + 1);
+      store(job, next.copy(Pin.restored(next.options(), job.schema.options())));
+    }
+  }
+
+  private static boolean store(Job job, TableSchema schema) throws IOException {
+    Path path = job.schemas.toSchemaPath(schema.id());
+    return create(job.table.fileIO(), path, schema.toString());
+  }
+
+  /** Whether this call made the file. A store that retried may deny having done so. */
+  private static boolean create(FileIO io, Path path, String text) throws IOException {
+    if (io.exists(path)) {
+      return false;
+    }
+    return io.tryToWriteAtomic(path, text) || text.equals(io.readFileUtf8(path));
+  }
+}

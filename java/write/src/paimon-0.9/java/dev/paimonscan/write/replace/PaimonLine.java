@@ -1,0 +1,104 @@
+package dev.paimonscan.write.replace;
+
+import java.util.List;
+import java.util.Map;
+import org.apache.hadoop.conf.Configuration;
+import org.apache.paimon.Snapshot;
+import org.apache.paimon.catalog.Catalog;
+import org.apache.paimon.catalog.Identifier;
+import org.apache.paimon.fs.FileIO;
+import org.apache.paimon.fs.Path;
+import org.apache.paimon.manifest.FileKind;
+import org.apache.paimon.manifest.ManifestEntry;
+import org.apache.paimon.manifest.ManifestFileMeta;
+import org.apache.paimon.operation.Lock;
+import org.apache.paimon.privilege.PrivilegeChecker;
+import org.apache.paimon.privilege.PrivilegedCatalog;
+import org.apache.paimon.schema.Schema;
+import org.apache.paimon.schema.SchemaManager;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.types.DataField;
+import org.apache.paimon.types.DataType;
+import org.apache.paimon.utils.FileStorePathFactory;
+import org.apache.paimon.utils.InternalRowPartitionComputer;
+import org.apache.paimon.utils.SnapshotManager;
+
+/** The calls that differ between Paimon's lines, for 0.9. */
+final class PaimonLine {
+  private PaimonLine() {}
+
+  static Host otherHost(Catalog catalog, Identifier identifier) {
+    throw new UnsupportedOperationException(
+        catalog.getClass().getSimpleName() + " is not a filesystem or Hive catalog");
+  }
+
+  /** A replace takes what dropping and creating would. */
+  static void checkPrivileges(Catalog decorator, Identifier identifier) {
+    if (decorator instanceof PrivilegedCatalog) {
+      PrivilegeChecker checker =
+          ((PrivilegedCatalog) decorator).privilegeManager().getPrivilegeChecker();
+      checker.assertCanDropTable(identifier);
+      checker.assertCanCreateTable(identifier.getDatabaseName());
+    }
+  }
+
+  /** The definition as {@code createTable} would check and store it. */
+  static Schema asCreated(Schema schema) {
+    return schema;
+  }
+
+  static SchemaManager schemas(FileStoreTable table) {
+    return new SchemaManager(table.fileIO(), table.location(), table.coreOptions().branch());
+  }
+
+  static DataField field(DataField field, int id, DataType type) {
+    return new DataField(id, field.name(), type, field.description());
+  }
+
+  static ManifestEntry entry(FileKind kind, ManifestEntry of) {
+    return new ManifestEntry(kind, of.partition(), of.bucket(), of.totalBuckets(), of.file());
+  }
+
+  static String writeList(FileStoreTable table, List<ManifestFileMeta> manifests) {
+    return table.store().manifestListFactory().create().write(manifests);
+  }
+
+  static InternalRowPartitionComputer partitionComputer(FileStoreTable table) {
+    return FileStorePathFactory.getPartitionComputer(
+        table.schema().logicalPartitionType(), table.coreOptions().partitionDefaultName());
+  }
+
+  static boolean hasLock(Catalog catalog) {
+    return catalog.lockFactory().isPresent();
+  }
+
+  static Lock lock(FileStoreTable table) {
+    return table.catalogEnvironment().lockFactory().create();
+  }
+
+  static FileIO fileIO(Catalog hive, Configuration hadoop, Path path) {
+    return hive.fileIO();
+  }
+
+  /** The snapshot that the options name, or {@code null}. */
+  static Snapshot travel(FileStoreTable table, Map<String, String> options) {
+    SnapshotManager snapshots = table.snapshotManager();
+    String version = options.get("scan.version");
+    String tag = options.getOrDefault("scan.tag-name", version);
+    String id = options.getOrDefault("scan.snapshot-id", version);
+    String millis = options.get("scan.timestamp-millis");
+    if (tag != null && table.tagManager().tagExists(tag)) {
+      return table.tagManager().taggedSnapshot(tag);
+    }
+    if (id != null && id.matches("\\d{1,18}") && snapshots.snapshotExists(Long.parseLong(id))) {
+      return snapshots.snapshot(Long.parseLong(id));
+    }
+    return millis == null ? null : snapshots.earlierOrEqualTimeMills(Long.parseLong(millis));
+  }
+
+  static FileStoreTable boundToGeneration(FileStoreTable table) {
+    return Pin.job(table.options()) != null
+        ? table
+        : new GenerationTable(table, table.schema().id());
+  }
+}
