@@ -1,0 +1,175 @@
+package dev.paimonscan.spark;
+
+import dev.paimonscan.write.replace.ReplaceSafeTables;
+import dev.paimonscan.write.replace.StagedReplace;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Collections;
+import java.util.ConcurrentModificationException;
+import java.util.Map;
+import org.apache.paimon.catalog.Catalog;
+import org.apache.paimon.schema.Schema;
+import org.apache.paimon.spark.SparkCatalog;
+import org.apache.paimon.spark.SparkTable;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
+import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
+import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
+import org.apache.spark.sql.connector.catalog.Identifier;
+import org.apache.spark.sql.connector.catalog.StagedTable;
+import org.apache.spark.sql.connector.catalog.Table;
+import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.connector.expressions.Transform;
+import org.apache.spark.sql.types.StructType;
+
+/** What both of our catalogs add to Paimon's. */
+final class Additions {
+  /** The catalog that Spark knows. */
+  private final TableCatalog outer;
+
+  /** The one that holds its Paimon tables, which may be the same. */
+  private final SparkCatalog inner;
+
+  private final Catalog paimon;
+
+  Additions(TableCatalog outer, SparkCatalog inner) {
+    this.outer = outer;
+    this.inner = inner;
+    paimon = inner.paimonCatalog();
+    Reflection.set(inner, SparkCatalog.class, "catalog", Connector.guard(paimon));
+  }
+
+  Table loadForWriting(Identifier name) throws NoSuchTableException {
+    Table table = outer.loadTable(name);
+    if (!(table instanceof SparkTable)) {
+      return table;
+    }
+    GuardedCatalog.checkWritable(((SparkTable) table).getTable());
+    try {
+      boolean recovered =
+          ReplaceSafeTables.makeWritable(paimon, paimonName(name), ((SparkTable) table).getTable());
+      return recovered ? outer.loadTable(name) : table;
+    } catch (Catalog.TableNotExistException dropped) {
+      throw new NoSuchTableException(name);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
+  }
+
+  /** The table at this version if a replace has come since, and otherwise {@code null}. */
+  SparkTable beforeReplace(Identifier name, String version) {
+    return beforeReplace(name, Collections.singletonMap("scan.version", version));
+  }
+
+  SparkTable beforeReplace(Identifier name, long micros) {
+    return beforeReplace(
+        name, Collections.singletonMap("scan.timestamp-millis", Long.toString(micros / 1000)));
+  }
+
+  private SparkTable beforeReplace(Identifier name, Map<String, String> scanOptions) {
+    FileStoreTable table = dataTable(name);
+    return table == null
+        ? null
+        : ReplaceSafeTables.beforeReplace(table, scanOptions).map(Connector::table).orElse(null);
+  }
+
+  @SuppressWarnings("deprecation") // Paimon implements this form of createTable.
+  StagedTable create(
+      Identifier name, StructType columns, Transform[] partitions, Map<String, String> properties)
+      throws TableAlreadyExistsException, NoSuchNamespaceException {
+    Table created = outer.createTable(name, columns, partitions, properties);
+    try {
+      Table table = created != null ? created : outer.loadTable(name);
+      return new StagedWrites(table, () -> {}, () -> outer.dropTable(name));
+    } catch (NoSuchTableException dropped) {
+      throw new ConcurrentModificationException(name + " was dropped meanwhile", dropped);
+    }
+  }
+
+  StagedTable replace(
+      Identifier name, StructType columns, Transform[] partitions, Map<String, String> properties)
+      throws NoSuchTableException {
+    StagedReplace replace = stage(name, columns, partitions, properties);
+    try {
+      FileStoreTable staged = replace.table();
+      FileStoreTable table = Connector.withSessionOptions(staged, inner.name(), paimonName(name));
+      if (!table.coreOptions().branch().equals(staged.coreOptions().branch())) {
+        throw refusal(name, "the session is set to a branch");
+      }
+      return new StagedWrites(
+          Connector.table(GuardedCatalog.decorate(table)), replace::publish, replace::abort);
+    } catch (RuntimeException failure) {
+      try {
+        replace.abort();
+      } catch (IOException also) {
+        failure.addSuppressed(also);
+      }
+      throw failure;
+    }
+  }
+
+  StagedTable createOrReplace(
+      Identifier name, StructType columns, Transform[] partitions, Map<String, String> properties)
+      throws NoSuchNamespaceException {
+    try {
+      return replace(name, columns, partitions, properties);
+    } catch (NoSuchTableException missing) {
+      try {
+        return create(name, columns, partitions, properties);
+      } catch (TableAlreadyExistsException raced) {
+        throw new ConcurrentModificationException(name + " was created meanwhile", raced);
+      }
+    }
+  }
+
+  private StagedReplace stage(
+      Identifier name, StructType columns, Transform[] partitions, Map<String, String> properties)
+      throws NoSuchTableException {
+    String provider = properties.getOrDefault(TableCatalog.PROP_PROVIDER, "paimon");
+    if (!provider.equalsIgnoreCase("paimon")) {
+      outer.loadTable(name);
+      throw refusal(name, "the provider " + provider + " makes no Paimon data table");
+    }
+    Class<?>[] types = {StructType.class, Transform[].class, Map.class};
+    Schema schema =
+        (Schema)
+            Reflection.call(
+                inner,
+                SparkCatalog.class,
+                "toInitialSchema",
+                types,
+                columns,
+                partitions,
+                properties);
+    try {
+      return StagedReplace.stage(paimon, paimonName(name), schema);
+    } catch (Catalog.TableNotExistException notPaimons) {
+      outer.loadTable(name);
+      throw refusal(name, "it is not a Paimon data table");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
+  }
+
+  private FileStoreTable dataTable(Identifier name) {
+    try {
+      Table table = inner.loadTable(name);
+      Object own = table instanceof SparkTable ? ((SparkTable) table).getTable() : null;
+      return own instanceof FileStoreTable ? (FileStoreTable) own : null;
+    } catch (NoSuchTableException notPaimons) {
+      return null;
+    }
+  }
+
+  private static org.apache.paimon.catalog.Identifier paimonName(Identifier name)
+      throws NoSuchTableException {
+    if (name.namespace().length != 1) {
+      throw new NoSuchTableException(name);
+    }
+    return new org.apache.paimon.catalog.Identifier(name.namespace()[0], name.name());
+  }
+
+  private static UnsupportedOperationException refusal(Identifier name, String reason) {
+    return new UnsupportedOperationException("Cannot replace " + name + " safely: " + reason);
+  }
+}

@@ -1,0 +1,30 @@
+package dev.paimonscan.spark;
+
+import org.apache.paimon.spark.PaimonInputPartition;
+import org.apache.paimon.table.source.ReadBuilder;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.connector.read.InputPartition;
+import org.apache.spark.sql.connector.read.PartitionReader;
+import org.apache.spark.sql.connector.read.PartitionReaderFactory;
+import org.apache.spark.sql.types.StructType;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+
+/** What executors get: a native builder, and Paimon's factory for the splits that it refuses. */
+record NativeReaderFactory(
+    ReadBuilder builder, PartitionReaderFactory stock, StructType schema, String table)
+    implements PartitionReaderFactory {
+  @Override
+  public boolean supportColumnarReads(InputPartition partition) {
+    return true;
+  }
+
+  @Override
+  public PartitionReader<ColumnarBatch> createColumnarReader(InputPartition partition) {
+    return new NativePartitionReader(this, (PaimonInputPartition) partition);
+  }
+
+  @Override
+  public PartitionReader<InternalRow> createReader(InputPartition partition) {
+    return stock.createReader(partition);
+  }
+}

@@ -1,0 +1,64 @@
+package dev.paimonscan.spark;
+
+import org.apache.paimon.spark.PaimonScan;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.InputFileBlockLength;
+import org.apache.spark.sql.catalyst.expressions.InputFileBlockStart;
+import org.apache.spark.sql.catalyst.expressions.InputFileName;
+import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
+import org.apache.spark.sql.catalyst.rules.Rule;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanRelation;
+
+/** Gives each scan of a table of our catalogs a wrapper that reads natively, or says why not. */
+final class NativeScanRule extends Rule<SparkPlan> {
+  @Override
+  public SparkPlan apply(SparkPlan plan) {
+    return plan.exists(node -> isOurs(node, plan))
+        ? wrap(plan, plan, plan.exists(this::namesFiles))
+        : plan;
+  }
+
+  private SparkPlan wrap(SparkPlan plan, SparkPlan whole, boolean namesFiles) {
+    if (!isOurs(plan, whole)) {
+      return plan.mapChildren(child -> wrap(child, whole, namesFiles));
+    }
+    BatchScanExec stock = (BatchScanExec) plan;
+    BatchScanExec wrapped =
+        new BatchScanExec(
+            stock.output(),
+            NativeScan.around((PaimonScan) stock.scan(), conf(), namesFiles),
+            stock.runtimeFilters(),
+            stock.ordering(),
+            stock.table(),
+            stock.spjParams());
+    wrapped.copyTagsFrom(stock);
+    return wrapped;
+  }
+
+  /** The scans that UPDATE, DELETE and MERGE rewrite files from are of other classes. */
+  private static boolean isOurs(SparkPlan plan, SparkPlan whole) {
+    // Any node's link will do, since the scan of a bucketed join has lost its own.
+    return plan instanceof BatchScanExec node
+        && node.scan() instanceof PaimonScan scan
+        && whole.exists(
+            any -> any.logicalLink().exists(link -> link.exists(part -> isFromOurs(part, scan))));
+  }
+
+  private static boolean isFromOurs(LogicalPlan plan, PaimonScan scan) {
+    return plan instanceof DataSourceV2ScanRelation read
+        && read.scan() == scan
+        && read.relation().catalog().exists(SparkExtensions::isOurs);
+  }
+
+  private boolean namesFiles(SparkPlan plan) {
+    return plan.expressions().exists(root -> root.exists(NativeScanRule::namesFile));
+  }
+
+  private static boolean namesFile(Expression expression) {
+    return expression instanceof InputFileName
+        || expression instanceof InputFileBlockStart
+        || expression instanceof InputFileBlockLength;
+  }
+}

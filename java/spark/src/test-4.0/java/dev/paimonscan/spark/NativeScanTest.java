@@ -1,0 +1,263 @@
+package dev.paimonscan.spark;
+
+import static dev.paimonscan.spark.Sessions.assertFails;
+import static dev.paimonscan.spark.Sessions.rows;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.TaskContext;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec;
+import org.apache.spark.sql.execution.adaptive.QueryStageExec;
+import org.apache.spark.sql.execution.datasources.v2.BatchScanExec;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Each query must give the same rows with native scans on and off. */
+class NativeScanTest {
+  private static final String VALUES =
+      """
+      id % 2 = 0 AS bool, CAST(id % 100 AS TINYINT) AS tiny, CAST(id AS SMALLINT) AS small,
+      CAST(id AS INT) AS num, CAST(id / 3 AS FLOAT) AS real, IF(id = 1, -0.0D, id / 7D) AS dbl,
+      CAST(-id / 9 AS DECIMAL(9, 3)) AS d9, CAST(id * 1e9 / 7 AS DECIMAL(18, 4)) AS d18,
+      CAST(id * -1e20 / 7 AS DECIMAL(38, 10)) AS d38, repeat(concat('é', id), CAST(id % 9 AS INT)) AS text,
+      CAST(concat('b', id) AS BINARY) AS bytes, date_add(DATE '1969-12-01', CAST(id AS INT)) AS day,
+      timestamp_micros(id * 86400123457 - 5000000000000) AS instant,
+      CAST(timestamp_micros(id * 1234567) AS TIMESTAMP_NTZ) AS local,
+      array(id, NULL, id + 1) AS list, map(concat('k', id), array(id / 2)) AS dict,
+      IF(id % 5 = 0, NULL, named_struct('a', id, 'b', named_struct('c', concat('c', id)))) AS nest,
+      parse_json(concat('{"v":', id, '}')) AS json""";
+
+  private static SparkSession spark;
+
+  @BeforeAll
+  static void write(@TempDir Path folder) {
+    spark = Sessions.open(Map.of("warehouse", "file:" + folder));
+    spark.sql("CREATE TABLE types AS SELECT id, " + VALUES + " FROM range(0, 5000, 1, 1)");
+    spark.sql("INSERT INTO types (id) VALUES (-1)");
+    for (String table : List.of("keyed", "twin")) {
+      spark.sql(
+          "CREATE TABLE "
+              + table
+              + " (k BIGINT, v BIGINT, s STRING) TBLPROPERTIES ('primary-key'='k', 'bucket'='3',"
+              + " 'write-only'='true', 'scan.preserve-data-grouping'='true')");
+      for (int step = 1; step <= 3; step++) {
+        spark.sql(
+            "INSERT INTO %s SELECT id, IF(id %% 7 = 0, NULL, id * %d), concat('s', id) FROM range(0, 900, %d)"
+                .formatted(table, step, step));
+      }
+    }
+    spark.sql("DELETE FROM keyed WHERE k % 11 = 0");
+    spark.sql("CREATE TABLE facts PARTITIONED BY (pt) AS SELECT id, id % 4 AS pt FROM range(400)");
+    spark.sql("CREATE TABLE dims AS SELECT id AS pt, concat('d', id) AS name FROM range(4)");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT to_json(struct(*)) FROM types",
+        "SELECT nest.b.c, dict['k7'], list[2], variant_get(json, '$.v', 'int') FROM types",
+        "SELECT max(text), min(d38), sum(d18), collect_set(nest.b)[0] IS NULL FROM types",
+        "SELECT id FROM types WHERE dbl = 0.0",
+        "SELECT id FROM types WHERE NOT (num <=> 3) AND (id < 9 OR text LIKE '%é49_')",
+        "SELECT id FROM types WHERE day BETWEEN '1969-12-30' AND '1970-01-02' OR d9 IN (-1, -2)",
+        "SELECT count(*) FROM keyed",
+        "SELECT * FROM keyed WHERE v > 1200 AND k NOT IN (600, 606)",
+        "SELECT count(*) FROM (SELECT * FROM keyed LIMIT 17)",
+        "SELECT * FROM keyed ORDER BY k DESC LIMIT 5",
+        "SELECT a.k, b.s FROM keyed a JOIN twin b ON a.v = b.k",
+        "SELECT * FROM keyed VERSION AS OF 2",
+        "SELECT * FROM `keyed$audit_log`",
+        "SELECT * FROM facts WHERE pt = 2"
+      })
+  void runsNatively(String query) {
+    assertNative(query);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '#',
+      value = {
+        "SELECT id, __paimon_bucket FROM facts # metadata column",
+        "SELECT id, input_file_name() FROM facts # input files",
+        "SELECT file_path FROM `keyed$files` # Paimon's own splits"
+      })
+  void staysWithPaimonAndSaysWhy(String query, String reason) {
+    String plan = spark.sql("EXPLAIN FORMATTED " + query).first().getString(0);
+    assertTrue(plan.contains("Native: false") && plan.contains(reason), plan);
+    Dataset<Row> ours = spark.sql(query);
+    assertEquals(rowsWithoutNative(query), rows(ours));
+    assertFalse(scans(ours).get(0).supportsColumnar());
+  }
+
+  @Test
+  void explainTellsBeforeTheQueryRunsAndAStockCatalogIsLeftAlone() {
+    String query = "EXPLAIN SELECT v, count(*) FROM %s GROUP BY v";
+    assertTrue(spark.sql(query.formatted("keyed")).first().getString(0).contains("Native: true"));
+    assertFalse(
+        spark.sql(query.formatted("stock.db.keyed")).first().getString(0).contains("Native"));
+    with(
+        Map.of(NativeScan.SWITCH, "perhaps"),
+        () -> assertFails("not true or false", () -> rows(spark.sql("SELECT * FROM dims"))));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"true", "false"})
+  void dynamicPruningAndExchangeReuseRemain(String adaptive) {
+    with(
+        Map.of("spark.sql.adaptive.enabled", adaptive),
+        () -> {
+          Dataset<Row> pruned =
+              assertNative("SELECT id FROM facts JOIN dims USING (pt) WHERE name = 'd1'");
+          assertEquals(100, metric(scans(pruned).get(0), "numOutputRows"));
+          String sums = "(SELECT v, count(*) AS n FROM keyed GROUP BY v)";
+          Dataset<Row> twice = assertNative(sums + " UNION ALL " + sums);
+          assertTrue(twice.queryExecution().executedPlan().toString().contains("ReusedExchange"));
+        });
+  }
+
+  @Test
+  void aBucketedJoinNeedsNoShuffleAndNoSort() {
+    with(
+        Map.of(
+            "spark.sql.sources.v2.bucketing.enabled", "true",
+            "spark.sql.autoBroadcastJoinThreshold", "-1"),
+        () -> {
+          String plan =
+              assertNative("SELECT k, a.v, b.v FROM keyed a JOIN twin b USING (k)")
+                  .queryExecution()
+                  .executedPlan()
+                  .toString();
+          assertTrue(plan.contains("SortMergeJoin"), plan);
+          assertFalse(plan.contains("Exchange") || plan.contains("Sort ["), plan);
+        });
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "'', false",
+    "'', true",
+    "deletion-vectors.enabled=true, false",
+    "primary-key=k, false"
+  })
+  void rowLevelChangesAreTheSame(String option, String v2) {
+    String properties =
+        option.isEmpty() ? "" : "TBLPROPERTIES ('" + option.replace("=", "'='") + "')";
+    List<List<String>> results = new ArrayList<>();
+    for (String enabled : List.of("true", "false")) {
+      with(
+          Map.of(NativeScan.SWITCH, enabled, "spark.paimon.write.use-v2-write", v2),
+          () -> {
+            spark.sql("CREATE OR REPLACE TABLE changed " + properties + " AS SELECT * FROM keyed");
+            spark.sql("UPDATE changed SET v = -v WHERE k % 3 = 0");
+            spark.sql("DELETE FROM changed WHERE v > 1000");
+            spark.sql(
+                "MERGE INTO changed c USING twin t ON c.k = t.k WHEN MATCHED AND c.v < -900 THEN DELETE"
+                    + " WHEN MATCHED THEN UPDATE SET s = upper(t.s) WHEN NOT MATCHED THEN INSERT *");
+            results.add(rows(spark.sql("SELECT * FROM changed")));
+          });
+    }
+    assertEquals(results.get(1), results.get(0));
+    assertNative("SELECT * FROM changed");
+  }
+
+  @Test
+  void aSplitThatProvesUnreadableOnTheExecutorFallsBackAndIsCounted() {
+    // Only the first splits are checked when the query is planned.
+    spark.sql(
+        "CREATE TABLE mixed PARTITIONED BY (pt) AS SELECT id, id AS pt FROM range(0, 40, 1, 1)");
+    spark.sql("ALTER TABLE mixed SET TBLPROPERTIES ('scan.plan-sort-partition'='true')");
+    spark.sql("ALTER TABLE mixed SET TBLPROPERTIES ('file.format'='" + InHouseFormat.NAME + "')");
+    spark.sql("INSERT INTO mixed VALUES (NULL, 99)");
+    Dataset<Row> query = spark.sql("SELECT * FROM mixed");
+    assertEquals(rowsWithoutNative("SELECT * FROM mixed"), rows(query));
+    assertEquals(40, metric(scans(query).get(0), "native.splits"));
+    assertEquals(1, metric(scans(query).get(0), "native.fallbacks"));
+  }
+
+  @Test
+  void memoryIsTheTasksAndMetricsReachTheUi() throws Exception {
+    Dataset<Row> query = spark.sql("SELECT * FROM keyed");
+    List<Long> charged =
+        query
+            .toJavaRDD()
+            .map(row -> TaskContext.get().taskMemoryManager().getMemoryConsumptionForThisTask())
+            .collect();
+    assertTrue(charged.stream().allMatch(bytes -> bytes >= 256 << 10));
+
+    long bytes = metric(scans(assertNative("SELECT k FROM twin")).get(0), "native.bytesRead");
+    spark.sparkContext().listenerBus().waitUntilEmpty();
+    var ui = spark.sharedState().statusStore();
+    var execution = ui.executionsList().last();
+    var shown = execution.metrics().find(metric -> metric.name().equals("native bytes read")).get();
+    assertEquals(
+        "" + bytes, ui.executionMetrics(execution.executionId()).apply(shown.accumulatorId()));
+  }
+
+  private static Dataset<Row> assertNative(String query) {
+    List<String> expected = rowsWithoutNative(query);
+    Dataset<Row> ours = spark.sql(query);
+    assertEquals(expected, rows(ours));
+    assertFalse(expected.isEmpty() || scans(ours).isEmpty());
+    for (BatchScanExec scan : scans(ours)) {
+      assertTrue(scan.supportsColumnar(), scan.scan()::description);
+      assertTrue(metric(scan, "native.bytesRead") > 0 && metric(scan, "native.fallbacks") == 0);
+    }
+    return ours;
+  }
+
+  private static List<String> rowsWithoutNative(String query) {
+    List<String> rows = new ArrayList<>();
+    with(
+        Map.of(NativeScan.SWITCH, "false"),
+        () -> {
+          Dataset<Row> stock = spark.sql(query);
+          rows.addAll(rows(stock));
+          assertTrue(scans(stock).stream().noneMatch(BatchScanExec::supportsColumnar));
+        });
+    return rows;
+  }
+
+  private static void with(Map<String, String> settings, Runnable work) {
+    settings.forEach(spark.conf()::set);
+    try {
+      work.run();
+    } finally {
+      settings.keySet().forEach(spark.conf()::unset);
+    }
+  }
+
+  static long metric(BatchScanExec scan, String name) {
+    return scan.metrics().apply(name).value();
+  }
+
+  static List<BatchScanExec> scans(Dataset<Row> query) {
+    List<BatchScanExec> scans = new ArrayList<>();
+    addScans(query.queryExecution().executedPlan(), scans);
+    return scans;
+  }
+
+  private static List<BatchScanExec> addScans(SparkPlan plan, List<BatchScanExec> scans) {
+    if (plan instanceof AdaptiveSparkPlanExec adaptive) {
+      addScans(adaptive.executedPlan(), scans);
+    } else if (plan instanceof QueryStageExec stage) {
+      addScans(stage.plan(), scans);
+    } else if (plan instanceof BatchScanExec scan) {
+      scans.add(scan);
+    }
+    plan.children().foreach(child -> addScans(child, scans));
+    return scans;
+  }
+}
