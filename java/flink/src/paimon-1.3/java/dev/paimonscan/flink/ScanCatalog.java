@@ -1,0 +1,81 @@
+package dev.paimonscan.flink;
+
+import dev.paimonscan.write.internal.WriteOptions;
+import java.util.Optional;
+import org.apache.flink.table.connector.sink.DynamicTableSink;
+import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.factories.Factory;
+import org.apache.paimon.flink.FlinkCatalog;
+import org.apache.paimon.flink.FlinkTableFactory;
+import org.apache.paimon.flink.source.DataTableSource;
+import org.apache.paimon.options.Options;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.Table;
+
+/** Paimon 1.3's catalog with native reads. It refuses the writes that it cannot make safe. */
+final class ScanCatalog extends FlinkCatalog {
+  private final Options options;
+
+  ScanCatalog(FlinkCatalog stock, Options options, ClassLoader loader) {
+    super(stock.catalog(), stock.getName(), stock.getDefaultDatabase(), loader, options);
+    this.options = options;
+  }
+
+  @Override
+  public Optional<Factory> getFactory() {
+    return Optional.of(new Tables());
+  }
+
+  private final class Tables extends FlinkTableFactory {
+    Tables() {
+      super(ScanCatalog.this);
+    }
+
+    @Override
+    public DynamicTableSource createDynamicTableSource(Context context) {
+      DynamicTableSource stock = super.createDynamicTableSource(context);
+      if (stock.getClass() != DataTableSource.class) {
+        return stock;
+      }
+      DataTableSource source = (DataTableSource) stock;
+      // A table with a log system is read from that too.
+      if (!source
+          .getTable()
+          .options()
+          .getOrDefault("log.system", "none")
+          .equalsIgnoreCase("none")) {
+        return stock;
+      }
+      return new DataTableSource(
+          context.getObjectIdentifier(),
+          NativeTable.around(source.getTable(), options),
+          source.isUnbounded(),
+          context,
+          null);
+    }
+
+    @Override
+    public DynamicTableSink createDynamicTableSink(Context context) {
+      DynamicTableSource source = super.createDynamicTableSource(context);
+      Table table =
+          source instanceof DataTableSource ? ((DataTableSource) source).getTable() : null;
+      if (table instanceof FileStoreTable) {
+        if (WriteOptions.hasBucketCountsPerPartition((FileStoreTable) table)) {
+          throw refusal(table, WriteOptions.BUCKET_COUNTS, "check a commit's counts");
+        }
+        if (WriteOptions.hasExactMerges((FileStoreTable) table)) {
+          throw refusal(table, WriteOptions.EXACT_MERGE, "keep deletes through a compaction");
+        }
+      }
+      return super.createDynamicTableSink(context);
+    }
+  }
+
+  private static RuntimeException refusal(Table table, String option, String lack) {
+    return new UnsupportedOperationException(
+        String.format(
+            "Cannot write %s: %s is on, and Paimon 1.3 has no way to %s. Write it with Flink 2.2"
+                + " and Paimon 2.1",
+            table.name(), option, lack));
+  }
+}
