@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>paimon-scan-tools</artifactId>
-  <description>The sample, verify and bench commands</description>
+  <description>The sample, verify, bench and recover commands</description>
 
   <dependencies>
     <dependency>
@@ -19,6 +19,10 @@
     <dependency>
       <groupId>dev.paimonscan</groupId>
       <artifactId>paimon-scan-table</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.paimonscan</groupId>
+      <artifactId>paimon-scan-write</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.paimon</groupId>

@@ -2,6 +2,7 @@ package dev.paimonscan.tools;
 
 import java.io.File;
 import java.io.FileNotFoundException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.HashMap;
@@ -34,6 +35,7 @@ final class Arguments {
   File folder = new File(cacheFolder(), "paimon-scan/bench");
   boolean withJava = true;
   boolean once;
+  Duration idle = Duration.ofHours(1);
   private boolean describesGeneratedTables;
   private final Map<String, String> tableOptions = new HashMap<>();
   private final Map<String, String> catalogOptions = new HashMap<>();
@@ -42,7 +44,7 @@ final class Arguments {
     Iterator<String> words = Arrays.asList(args).iterator();
     require(words.hasNext(), "a command is missing");
     command = words.next();
-    require(command.matches("sample|verify|bench"), "there is no command " + command);
+    require(command.matches("sample|verify|bench|recover"), "there is no command " + command);
     rows = command.equals("bench") ? 500_000 : 10;
     while (words.hasNext()) {
       String word = words.next();
@@ -52,6 +54,8 @@ final class Arguments {
         (word.equals("--option") ? tableOptions : catalogOptions).put(pair[0], pair[1]);
       } else if (word.equals("--rows") && command.equals("sample")) {
         rows = number(word, words, 0);
+      } else if (word.equals("--idle") && command.equals("recover")) {
+        idle = Duration.ofSeconds(number(word, words, 0));
       } else if (!command.equals("bench") || !takeBenchFlag(word, words)) {
         // What follows an equals sign may be a secret.
         require(!word.startsWith("-"), command + " has no flag " + word.replaceAll("=.*", "=..."));
@@ -59,7 +63,10 @@ final class Arguments {
         table = word;
       }
     }
-    require(table != null || !command.equals("verify"), "verify needs a table");
+    require(table != null || !command.matches("verify|recover"), command + " needs a table");
+    require(
+        !command.equals("recover") || namesCatalog() && tableOptions.isEmpty(),
+        "recover takes DATABASE.TABLE, the --catalog options of its writers, and no --option");
     require(
         table != null || !command.equals("bench") || catalogOptions.isEmpty(),
         "bench with --catalog needs a table");
@@ -117,15 +124,14 @@ final class Arguments {
   /** Runs a command on the table, while its catalog is open. */
   @SuppressWarnings("try") // Catalog.close() is declared to throw any exception.
   int withTable(Command action) throws Exception {
-    CatalogContext context = CatalogContext.create(Options.fromMap(catalogOptions));
-    if (catalogOptions.containsKey("warehouse") || catalogOptions.containsKey("metastore")) {
-      try (Catalog catalog = CatalogFactory.createCatalog(context)) {
+    if (namesCatalog()) {
+      try (Catalog catalog = openCatalog()) {
         return action.run(catalog.getTable(Identifier.fromString(table)).copy(tableOptions));
       }
     }
     boolean hasScheme = table.matches("[A-Za-z][A-Za-z0-9+.-]*:/.*");
     Path path = new Path(hasScheme ? table : "file:" + new File(table).getAbsolutePath());
-    FileIO files = FileIO.get(path, context);
+    FileIO files = FileIO.get(path, context());
     if (!files.exists(new Path(path, "schema"))) {
       throw new FileNotFoundException(table + " is not a Paimon table: it has no schema folder");
     }
@@ -135,6 +141,18 @@ final class Arguments {
           table + " has access rules, so open it through its catalog");
     }
     return action.run(opened);
+  }
+
+  Catalog openCatalog() {
+    return CatalogFactory.createCatalog(context());
+  }
+
+  private boolean namesCatalog() {
+    return catalogOptions.containsKey("warehouse") || catalogOptions.containsKey("metastore");
+  }
+
+  private CatalogContext context() {
+    return CatalogContext.create(Options.fromMap(catalogOptions));
   }
 
   private static void require(boolean condition, String problem) {

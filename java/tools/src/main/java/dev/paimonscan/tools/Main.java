@@ -17,10 +17,14 @@ public final class Main {
           "                  and print some rows; with no TABLE, write a sample table first",
           "  verify TABLE    read each split with Paimon Java and natively, and compare",
           "  bench [TABLE]   time Paimon Java and the native reader; with no TABLE, on generated ones",
+          "  recover TABLE   complete or undo each REPLACE TABLE that a dead process has left",
           "",
           "  --option KEY=VALUE   a table option for this read, such as scan.snapshot-id=3",
           "  --catalog KEY=VALUE  a catalog or storage option, such as s3.endpoint=...",
           "  --rows N             how many rows sample prints (10), or bench stores in a table (500000)",
+          "",
+          "  For recover:",
+          "  --idle SECONDS       spare a replace that has written within this time (3600)",
           "",
           "  For bench:",
           "  --only NAMES         some of the tables append,updates,backlog,ranges",
@@ -55,6 +59,9 @@ public final class Main {
       }
       if (arguments.command.equals("bench")) {
         return Bench.run(arguments, out, err);
+      }
+      if (arguments.command.equals("recover")) {
+        return Recover.run(arguments, out);
       }
       return arguments.withTable(table -> Verify.run(table, out, err) ? 0 : 1);
     } catch (Exception | LinkageError e) {

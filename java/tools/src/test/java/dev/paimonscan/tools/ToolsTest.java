@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.paimonscan.ScanException;
+import dev.paimonscan.write.replace.StagedReplace;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.IOException;
@@ -12,16 +13,19 @@ import java.io.PrintStream;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.util.function.UnaryOperator;
+import org.apache.paimon.catalog.Identifier;
 import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.data.GenericRow;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.fs.Path;
 import org.apache.paimon.fs.local.LocalFileIO;
 import org.apache.paimon.reader.RecordReader;
+import org.apache.paimon.schema.Schema;
 import org.apache.paimon.table.FileStoreTableFactory;
 import org.apache.paimon.table.Table;
 import org.apache.paimon.table.source.Split;
 import org.apache.paimon.table.source.TableRead;
+import org.apache.paimon.types.DataTypes;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -58,6 +62,25 @@ class ToolsTest {
         "scan.snapshot-id=1");
     assertPrinted(
         "Reading split 1 of 1", "1 of 1 splits are equal, with 10,000 rows", "Time in those");
+  }
+
+  @Test
+  void recoverUndoesAReplaceOnceItIsIdle(@TempDir File own) throws Exception {
+    SampleTable.write(own);
+    String catalog = "warehouse=" + own;
+    Arguments arguments =
+        new Arguments(new String[] {"recover", "shop.orders", "--catalog", catalog});
+    Schema next = Schema.newBuilder().column("n", DataTypes.INT()).build();
+    StagedReplace.stage(arguments.openCatalog(), Identifier.create("shop", "orders"), next);
+
+    assertRun(1, "recover", "shop.orders", "--catalog", catalog);
+    assertPrinted("may still be running");
+    assertRun(0, "recover", "shop.orders", "--catalog", catalog, "--idle", "0");
+    assertPrinted("Undid a replace");
+    assertRun(0, "recover", "shop.orders", "--catalog", catalog);
+    assertPrinted("nothing to recover");
+    assertRun(2, "recover", orders);
+    assertPrinted("recover takes DATABASE.TABLE");
   }
 
   @Test

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 final class Dist implements AutoCloseable {
   static final String HOST = System.getProperty("os.arch").replace("amd64", "x86_64");
   static final List<String> RELEASE_ARCHITECTURES = List.of("x86_64", "aarch64");
-  static final List<String> MODULES = List.of("core", "arrow", "table");
+  static final List<String> MODULES = List.of("core", "arrow", "table", "write");
   static final String LIBRARY = "libpaimon_scan.so";
   static final String SHIM = "libpaimon_scan_shim.so";
   static final String HEADER = "include/paimon_scan.h";

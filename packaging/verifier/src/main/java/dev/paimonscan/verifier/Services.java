@@ -5,6 +5,7 @@ import java.io.InputStream;
 import java.lang.reflect.Modifier;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,16 +32,32 @@ final class Services {
     this.faults = faults;
   }
 
-  static void check(Dist dist, List<Path> hostJars, Faults faults) throws IOException {
+  static void check(Dist dist, Path checkout, List<Path> hostJars, Faults faults)
+      throws IOException {
     for (Path file : dist.files("engines", ".jar")) {
-      faults.attempt(dist.name(file), () -> check(dist, file, hostJars, faults));
+      faults.attempt(
+          dist.name(file),
+          () -> {
+            List<Path> host = new ArrayList<>(hostJars);
+            host.addAll(compiledAgainst(checkout, file));
+            host.addAll(dist.files("tools", ".jar"));
+            check(dist, file, host, faults);
+          });
     }
   }
 
-  private static void check(Dist dist, Path file, List<Path> hostJars, Faults faults)
+  /** The engine's own jars, if this checkout has built a jar of that name. */
+  private static List<Path> compiledAgainst(Path checkout, Path file) throws IOException {
+    String module =
+        file.getFileName().toString().replaceAll("^paimon-scan-(\\w+)-([\\d.]+)-.*", "$1/$2");
+    Path list = checkout.resolve("java/" + module + "/target/host.classpath");
+    return Files.isRegularFile(list)
+        ? Text.all("([^:\\n]+)", Files.readString(list)).stream().map(Path::of).toList()
+        : List.of();
+  }
+
+  private static void check(Dist dist, Path file, List<Path> host, Faults faults)
       throws IOException {
-    List<Path> host = new ArrayList<>(hostJars);
-    host.addAll(dist.files("tools", ".jar"));
     List<Path> ours = new ArrayList<>(List.of(file));
     ours.addAll(dist.files("jars", ".jar"));
     try (URLClassLoader parent = loader(host, ClassLoader.getPlatformClassLoader());

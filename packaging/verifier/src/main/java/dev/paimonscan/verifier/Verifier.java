@@ -32,7 +32,7 @@ public final class Verifier {
     checks.put("exports", () -> Exports.check(dist, faults));
     checks.put("linking", () -> Linking.check(dist, faults));
     checks.put("contents", () -> Contents.check(dist, faults));
-    checks.put("services", () -> Services.check(dist, host, faults));
+    checks.put("services", () -> Services.check(dist, checkout, host, faults));
     checks.put("versions", () -> Versions.check(dist, faults));
     checks.put("facade scan", () -> RealScan.facade(dist, checkout, faults));
     checks.put("adapter scan", () -> RealScan.adapters(dist, checkout, faults));
