@@ -58,7 +58,8 @@ class ScanPlanTest {
       assertEquals(
           Arrays.asList("+I[y]", "+I[z]"),
           Rows.of(
-              new NativeReader(scan, ColumnShape.ofBatch(builder.readType())), builder.readType()));
+              new NativeReader(scan, ColumnShape.ofBatch(builder.readType()), true, null),
+              builder.readType()));
     }
   }
 
