@@ -7,7 +7,9 @@ import java.io.UncheckedIOException;
 import java.util.Collections;
 import java.util.ConcurrentModificationException;
 import java.util.Map;
+import org.apache.paimon.catalog.AbstractCatalog;
 import org.apache.paimon.catalog.Catalog;
+import org.apache.paimon.catalog.DelegateCatalog;
 import org.apache.paimon.schema.Schema;
 import org.apache.paimon.spark.SparkCatalog;
 import org.apache.paimon.spark.SparkTable;
@@ -80,9 +82,28 @@ final class Additions {
     Table created = outer.createTable(name, columns, partitions, properties);
     try {
       Table table = created != null ? created : outer.loadTable(name);
-      return new StagedWrites(table, () -> {}, () -> outer.dropTable(name));
+      boolean external =
+          properties.containsKey(TableCatalog.PROP_LOCATION) || properties.containsKey("path");
+      return new StagedWrites(table, () -> {}, () -> drop(name, external));
     } catch (NoSuchTableException dropped) {
       throw new ConcurrentModificationException(name + " was dropped meanwhile", dropped);
+    }
+  }
+
+  /** Hive 4 keeps a dropped table's folder, and Paimon would then refuse to create it again. */
+  private void drop(Identifier name, boolean external) throws IOException {
+    FileStoreTable table = external ? null : dataTable(name);
+    Catalog root = paimon;
+    while (root instanceof DelegateCatalog) {
+      root = ((DelegateCatalog) root).wrapped();
+    }
+    // A REST catalog is no AbstractCatalog, and looks after its own files. A folder with a snapshot
+    // is that of an external table which the create has adopted.
+    if (outer.dropTable(name)
+        && table != null
+        && root instanceof AbstractCatalog
+        && table.snapshotManager().latestSnapshotId() == null) {
+      table.fileIO().delete(table.location(), true);
     }
   }
 
@@ -141,6 +162,10 @@ final class Additions {
                 columns,
                 partitions,
                 properties);
+    // Paimon 0.9 would ignore it.
+    if (properties.containsKey(TableCatalog.PROP_LOCATION)) {
+      schema.options().putIfAbsent("path", properties.get(TableCatalog.PROP_LOCATION));
+    }
     try {
       return StagedReplace.stage(paimon, paimonName(name), schema);
     } catch (Catalog.TableNotExistException notPaimons) {

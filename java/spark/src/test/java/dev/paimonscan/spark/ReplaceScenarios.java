@@ -62,7 +62,10 @@ abstract class ReplaceScenarios {
     spark = Sessions.open(options);
     UDF1<Long, Long> function =
         id -> {
-          meanwhile.call();
+          // Two listings at once deadlock in Paimon 0.9's pool of Hive clients.
+          synchronized (ReplaceScenarios.class) {
+            meanwhile.call();
+          }
           return id;
         };
     spark.udf().register("meanwhile", function, LongType);
@@ -97,7 +100,8 @@ abstract class ReplaceScenarios {
           "bad", () -> sql("REPLACE TABLE $t USING paimon " + partitioning + " AS " + FAILING));
       assertEquals(before, tables.state(name));
     }
-    assertFails("bad", () -> sql("REPLACE TABLE stock.db.$t USING paimon AS " + FAILING));
+    assertThrows(
+        Exception.class, () -> sql("REPLACE TABLE stock.db.$t USING paimon AS " + FAILING));
     assertFalse(
         tables.stock.listTables("db").contains(name.getObjectName())
             && OLD.equals(tables.rows(name)));

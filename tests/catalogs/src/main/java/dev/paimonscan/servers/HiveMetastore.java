@@ -1,6 +1,7 @@
 package dev.paimonscan.servers;
 
 import java.io.IOException;
+import java.lang.reflect.Method;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
@@ -105,10 +106,12 @@ public final class HiveMetastore implements CatalogServer {
   private void serve(TProcessor processor, Socket connection) {
     try (TSocket transport = new TSocket(connection)) {
       TProtocol protocol = new TBinaryProtocol(transport);
+      // Its return type differs between the Thrift releases that engines bring.
+      Method process = TProcessor.class.getMethod("process", TProtocol.class, TProtocol.class);
       while (!listener.isClosed()) {
-        processor.process(protocol, protocol);
+        process.invoke(processor, protocol, protocol);
       }
-    } catch (TException disconnected) {
+    } catch (TException | ReflectiveOperationException disconnected) {
       connections.remove(connection);
     }
   }
