@@ -41,7 +41,7 @@ final class Services {
             List<Path> host = new ArrayList<>(hostJars);
             host.addAll(compiledAgainst(checkout, file));
             host.addAll(dist.files("tools", ".jar"));
-            check(dist, file, host, faults);
+            checkIn(dist, file, host, faults);
           });
     }
   }
@@ -56,7 +56,7 @@ final class Services {
         : List.of();
   }
 
-  private static void check(Dist dist, Path file, List<Path> host, Faults faults)
+  private static void checkIn(Dist dist, Path file, List<Path> host, Faults faults)
       throws IOException {
     List<Path> ours = new ArrayList<>(List.of(file));
     ours.addAll(dist.files("jars", ".jar"));
