@@ -4,6 +4,7 @@ import com.sun.management.OperatingSystemMXBean;
 import java.io.File;
 import java.lang.management.ManagementFactory;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.data.GenericRow;
 import org.apache.paimon.table.Table;
@@ -75,12 +76,18 @@ final class ExactWriteBenchmark {
           millis[side][Math.max(turn, 0)] = cpuMillis() - start;
         }
       }
+      // Neighbouring samples share the machine's state.
+      double[] ratios =
+          IntStream.range(0, SAMPLES)
+              .mapToDouble(i -> 1.0 * millis[1][i] / millis[0][i])
+              .sorted()
+              .toArray();
       Arrays.stream(millis).forEach(Arrays::sort);
       long stock = millis[0][SAMPLES / 2];
       long exact = millis[1][SAMPLES / 2];
       System.out.printf(
           "%s: stock %d ms, exact %d ms and %d files, %.2f times the cost%n",
-          workload, stock, exact, files[1], 1.0 * exact / stock);
+          workload, stock, exact, files[1], ratios[SAMPLES / 2]);
     }
   }
 

@@ -56,6 +56,10 @@ final class Bucket {
     flushedCeiling = stored.copy();
   }
 
+  boolean is(BinaryRow otherPartition, int otherNumber) {
+    return number == otherNumber && partition.equals(otherPartition);
+  }
+
   long bytes() {
     return marks.bytes() + heldBytes;
   }

@@ -41,6 +41,7 @@ final class LayeredWrite implements FileStoreWrite<KeyValue> {
   private final Map<BinaryRow, Map<Integer, Bucket>> buckets = new HashMap<>();
   private final Map<Long, TableSchema> schemas = new HashMap<>();
 
+  private Bucket last;
   private IOManager ownSpill;
   private boolean hasSpill;
   private MetricGroup metrics;
@@ -119,6 +120,7 @@ final class LayeredWrite implements FileStoreWrite<KeyValue> {
     List<CommitMessage> messages = stock.prepareCommit(wait, identifier);
     // Paimon closes a bucket's writer once its files are committed, and so can be found again.
     Map<BinaryRow, List<Integer>> open = ((AbstractFileStoreWrite<?>) stock).getActiveBuckets();
+    last = null;
     buckets.keySet().retainAll(open.keySet());
     buckets.forEach((partition, own) -> own.keySet().retainAll(open.get(partition)));
     bytes = all().stream().mapToLong(Bucket::bytes).sum();
@@ -158,6 +160,7 @@ final class LayeredWrite implements FileStoreWrite<KeyValue> {
   @Override
   public void close() throws Exception {
     buckets.clear();
+    last = null;
     try (IOManager own = ownSpill) {
       stock.close();
     } finally {
@@ -181,6 +184,9 @@ final class LayeredWrite implements FileStoreWrite<KeyValue> {
   }
 
   private Bucket bucket(BinaryRow partition, int number, boolean restored) {
+    if (last != null && last.is(partition, number)) {
+      return last;
+    }
     Map<Integer, Bucket> own = buckets.get(partition);
     if (own == null) {
       own = new HashMap<>();
@@ -194,6 +200,7 @@ final class LayeredWrite implements FileStoreWrite<KeyValue> {
       own.put(number, bucket);
       bytes += bucket.bytes();
     }
+    last = bucket;
     return bucket;
   }
 

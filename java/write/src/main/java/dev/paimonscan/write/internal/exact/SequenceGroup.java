@@ -46,7 +46,8 @@ final class SequenceGroup {
     Object[] values = new Object[getters.length];
     for (int i = 0; i < values.length; i++) {
       Object value = getters[i].getFieldOrNull(row);
-      values[i] = value == null ? null : InternalRowUtils.copy(value, sequenceFields.get(i).type());
+      boolean immutable = value == null || value instanceof Number;
+      values[i] = immutable ? value : InternalRowUtils.copy(value, sequenceFields.get(i).type());
     }
     return values;
   }
