@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.File;
 import java.util.Arrays;
+import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.Table;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -43,6 +44,7 @@ class ExactRefusalsTest {
         "aggregation | sequence.field=seq | Remove it",
         "aggregation | local-merge-buffer-size=1mb | Remove it",
         "aggregation | bucket=-2 | fixed count",
+        "aggregation | changelog-producer=full-compaction | changelog-producer=lookup",
         "aggregation | write.exact-merge.buffer-size=much | 128 mb",
         "partial-update fields.seq.sequence-group=v"
             + " | fields.v.aggregate-function=first_non_null_value | Use first_value",
@@ -60,7 +62,24 @@ class ExactRefusalsTest {
   }
 
   @Test
-  void soIsAColumnThatADeleteCannotClear() throws Exception {
+  void aChangelogOfFullCompactionsWorksWithoutRetractions() throws Exception {
+    FileStoreTable table =
+        tables.create(
+            COLUMNS,
+            "merge-engine=aggregation fields.v.aggregate-function=sum",
+            "changelog-producer=full-compaction ignore-delete=true");
+    try (Writer writer = new Writer(tables, ExactWriteBuilder.stream(table))) {
+      for (int i = 0; i < 3; i++) {
+        writer.write("+I(1,0,2)");
+        writer.commit();
+      }
+    }
+    tables.compact(ExactWriteBuilder.batch(table));
+    assertEquals("[(1,0,6)]", Tables.readBothWays(table).toString());
+  }
+
+  @Test
+  void aColumnThatADeleteCannotClearIsRefused() throws Exception {
     Table table =
         tables.create(
             "id BIGINT, v BIGINT NOT NULL",

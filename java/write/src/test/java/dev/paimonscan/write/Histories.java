@@ -21,8 +21,6 @@ import org.apache.paimon.types.RowKind;
 
 /** Random records for many keys of one kind of table, and what one pass over them gives. */
 final class Histories {
-  private static final int KEYS = 300;
-  private static final int LONGEST = 8;
   private static final String ORDER_FREE = "sum product min max bool_and bool_or";
   private static final String RETRACTABLE =
       "sum last_value last_non_null_value collect merge_map sum:float";
@@ -98,15 +96,15 @@ final class Histories {
   private final Kind kind;
   private final Random random;
 
-  Histories(Kind kind, long seed) {
+  Histories(Kind kind, long seed, int keys, int longest) {
     this.kind = kind;
     random = new Random(seed);
     List<Integer> turns = new ArrayList<>();
-    for (int key = 0; key < KEYS; key++) {
+    for (int key = 0; key < keys; key++) {
       GenericRow first = record(key, kind != Kind.AGGREGATES_RETRACTING_FIRST);
       base.add(first);
       byKey.add(new ArrayList<>(Collections.singletonList(first)));
-      turns.addAll(Collections.nCopies(random.nextInt(LONGEST), key));
+      turns.addAll(Collections.nCopies(random.nextInt(longest), key));
     }
     Collections.shuffle(turns, random);
     for (int key : turns) {

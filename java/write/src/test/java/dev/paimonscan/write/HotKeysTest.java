@@ -10,6 +10,8 @@ import org.apache.paimon.table.FileStoreTable;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** How many files the updates of one key cost, and how much is held back. */
 class HotKeysTest {
@@ -53,6 +55,28 @@ class HotKeysTest {
       assertCommits(writer, 1, "(1,2000,2001,v1999)");
       assertEquals(3, writer.metric("maxDepth"));
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "file.format=parquet",
+        "file.format=orc",
+        "metadata.stats-mode=none",
+        "data-file.thin-mode=true",
+        "deletion-vectors.enabled=true"
+      })
+  void aKeyThatIsBehindOtherKeysFoldsByItsOwnSequence(String option) throws Exception {
+    try (Writer writer = writer(GROUP + " " + option)) {
+      writer.write("+U(1,1000,1,ahead)", "+U(2,30,1,stored)", "+U(3,1000,1,ahead)");
+      writer.commit();
+      for (int i = 27; i < 100; i++) {
+        writer.write("+U(2," + i + ",1," + (i < 30 ? "late" : null) + ")");
+      }
+      // The three that are older than the stored row, and one for all the others.
+      assertEquals(4, writer.commit());
+    }
+    assertEquals("(2,99,74,stored)", Tables.readBothWays(table).get(1));
   }
 
   @Test

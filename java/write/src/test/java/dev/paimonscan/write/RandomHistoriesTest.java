@@ -30,8 +30,13 @@ class RandomHistoriesTest {
   /** The rows of the model that a read lacks, and those it has too many. */
   private List<String> differences(Histories.Kind kind, String options, boolean exact)
       throws Exception {
+    return differences(kind, options, exact, 300, 8);
+  }
+
+  private List<String> differences(
+      Histories.Kind kind, String options, boolean exact, int keys, int longest) throws Exception {
     Random random = new Random(SEED + options.hashCode());
-    Histories histories = new Histories(kind, random.nextLong());
+    Histories histories = new Histories(kind, random.nextLong(), keys, longest);
     FileStoreTable table = tables.create(kind.schema(options));
     int half = histories.later.size() / 2;
     for (List<GenericRow> records :
@@ -86,6 +91,14 @@ class RandomHistoriesTest {
   @EnumSource(names = {"REMOVING", "GROUP_ORDERED", "GROUP_RETRACTING", "AGGREGATES_RETRACTING"})
   void soItDoesWithDeletionVectors(Histories.Kind kind) throws Exception {
     assertEquals(Collections.emptyList(), differences(kind, "deletion-vectors.enabled=true", true));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"GROUP_ORDERED", "GROUP_RETRACTING", "GROUP_REMOVING"})
+  void soItDoesWithHotKeysWhoseSequencesDriftApart(Histories.Kind kind) throws Exception {
+    for (String options : Arrays.asList(Tables.FULL + " " + OFTEN, Tables.LOOKUP)) {
+      assertEquals(Collections.emptyList(), differences(kind, options, true, 12, 160), options);
+    }
   }
 
   @ParameterizedTest

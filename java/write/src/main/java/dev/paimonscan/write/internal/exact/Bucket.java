@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.paimon.KeyValue;
 import org.apache.paimon.data.BinaryRow;
+import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.operation.FileStoreWrite;
 
 /**
@@ -19,11 +20,15 @@ import org.apache.paimon.operation.FileStoreWrite;
 final class Bucket {
   private static final int REMOVED_KEY_OVERHEAD = 150;
 
+  /** A key's stored sequences are read only if that may save more layers than this. */
+  private static final int LAYERS_WORTH_A_LOOKUP = 8;
+
   private final FileStoreWrite<KeyValue> stock;
   private final BinaryRow partition;
   private final int number;
   private final Folder folder;
   private final MergeRules rules;
+  private final StoredSequences sequences;
 
   /** Of all records so far, and of those before Paimon's buffer was last emptied. */
   private final Ceiling ceiling;
@@ -46,11 +51,13 @@ final class Bucket {
       BinaryRow partition,
       int number,
       Folder folder,
+      StoredSequences sequences,
       Ceiling stored) {
     this.stock = stock;
     this.partition = partition;
     this.number = number;
     this.folder = folder;
+    this.sequences = sequences;
     rules = folder.rules;
     ceiling = stored;
     flushedCeiling = stored.copy();
@@ -88,10 +95,16 @@ final class Bucket {
    * Paimon's buffer, and the caller must have that flushed before the next record.
    */
   int drain() throws Exception {
+    if (!held.isEmpty()) {
+      flush();
+      refoldDeepKeys();
+    }
     List<HeldKey> keys = new ArrayList<>(held.values());
     int layer = 0;
     for (; !keys.isEmpty(); layer++) {
-      flush();
+      if (layer > 0) {
+        flush();
+      }
       for (HeldKey key : keys) {
         pass(key.layers.get(layer));
       }
@@ -109,6 +122,25 @@ final class Bucket {
   /** Paimon has no other call that empties one bucket's buffer. */
   void flush() throws Exception {
     stock.compact(partition, number, false);
+  }
+
+  /** A key that is behind the bucket's ceiling may be in order by its own stored sequences. */
+  private void refoldDeepKeys() throws Exception {
+    if (rules.orderedGroups.isEmpty() || !rules.foldsUpserts || !sequences.knowsFiles()) {
+      return;
+    }
+    List<BinaryRow> deep = new ArrayList<>();
+    held.forEach(
+        (key, own) -> {
+          int spare = own.layers.size() - LAYERS_WORTH_A_LOOKUP;
+          if (spare > 1 && own.refolded(new Ceiling(rules.orderedGroups)).layers.size() < spare) {
+            deep.add(key);
+          }
+        });
+    if (!deep.isEmpty()) {
+      Map<InternalRow, Ceiling> stored = sequences.of(partition, number, deep);
+      deep.forEach(key -> held.put(key, held.get(key).refolded(stored.get(key).copy())));
+    }
   }
 
   private boolean folds(KeyValue record, Ceiling earlier) {

@@ -54,6 +54,13 @@ final class HeldKey {
     }
   }
 
+  /** The same records, folded as far as a lower ceiling allows. */
+  HeldKey refolded(Ceiling lower) {
+    HeldKey refolded = new HeldKey(key, folder, lower, startsAfresh);
+    layers.forEach(refolded::add);
+    return refolded;
+  }
+
   private KeyValue top() {
     return layers.get(layers.size() - 1);
   }

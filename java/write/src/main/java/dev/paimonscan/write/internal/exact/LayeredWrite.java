@@ -36,6 +36,7 @@ final class LayeredWrite implements FileStoreWrite<KeyValue> {
   private final MergeRules rules;
   private final Normalizer normalizer;
   private final Folder folder;
+  private final StoredSequences sequences;
   private final long budget;
   private final boolean keepsDeletes;
   private final Map<BinaryRow, Map<Integer, Bucket>> buckets = new HashMap<>();
@@ -56,6 +57,7 @@ final class LayeredWrite implements FileStoreWrite<KeyValue> {
     rules = new MergeRules(table);
     normalizer = new Normalizer(table, rules);
     folder = new Folder(table, rules);
+    sequences = new StoredSequences(table, stock, rules);
     budget = budget(table.options().getOrDefault(BUFFER_OPTION, "128 mb"));
     // With deletion vectors, readers take the files of higher levels as they are.
     keepsDeletes = rules.retracts && !table.coreOptions().deletionVectorsEnabled();
@@ -196,7 +198,13 @@ final class LayeredWrite implements FileStoreWrite<KeyValue> {
     if (bucket == null) {
       provideSpill();
       bucket =
-          new Bucket(stock, partition.copy(), number, folder, stored(partition, number, restored));
+          new Bucket(
+              stock,
+              partition.copy(),
+              number,
+              folder,
+              sequences,
+              stored(partition, number, restored));
       own.put(number, bucket);
       bytes += bucket.bytes();
     }
@@ -212,17 +220,10 @@ final class LayeredWrite implements FileStoreWrite<KeyValue> {
     }
     List<DataFileMeta> files = new ArrayList<>();
     if (restored) {
-      if (table.coreOptions().writeOnly()) {
-        // Such a writer keeps no list of its files.
+      if (!sequences.knowsFiles()) {
         return ceiling.unknown();
       }
-      files.addAll(
-          ((AbstractFileStoreWrite<?>) stock)
-              .writers()
-              .get(partition)
-              .get(number)
-              .writer
-              .dataFiles());
+      files.addAll(sequences.files(partition, number));
     } else {
       table
           .store()

@@ -2,6 +2,7 @@ package dev.paimonscan.write.internal.exact;
 
 import java.util.Map;
 import org.apache.paimon.CoreOptions;
+import org.apache.paimon.CoreOptions.ChangelogProducer;
 import org.apache.paimon.table.BucketMode;
 import org.apache.paimon.table.FileStoreTable;
 
@@ -49,6 +50,11 @@ final class Refusals {
           "deletion-vectors.enabled drops the deletes whose sequences"
               + " partial-update.remove-record-on-sequence-group must remember",
           "Use force-lookup=true instead of deletion vectors");
+    }
+    if (rules.retracts && options.changelogProducer() == ChangelogProducer.FULL_COMPACTION) {
+      throw refusal(
+          "changelog-producer=full-compaction drops the retractions that later records depend on",
+          "Use changelog-producer=lookup, or ignore-delete=true if the input has no retractions");
     }
   }
 
