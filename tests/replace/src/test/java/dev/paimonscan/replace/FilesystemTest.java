@@ -18,6 +18,8 @@ import java.util.ConcurrentModificationException;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.paimon.catalog.Identifier;
+import org.apache.paimon.schema.Schema;
+import org.apache.paimon.schema.SchemaChange;
 import org.junit.jupiter.api.Test;
 
 /** With no lock at all, so others can come between any two steps. */
@@ -62,6 +64,38 @@ class FilesystemTest extends Scenarios {
                 replace::publish));
     assertEquals(asList("1|old|a", "2|old|b", "3|late|a"), tables.rows(name));
     tables.assertExpiryLeavesNothingElse(name);
+  }
+
+  @Test
+  void soDoCommitsThatHaveExpiredThatIdAgain() throws Exception {
+    Schema schema =
+        Target.oldSchema()
+            .option("snapshot.num-retained.min", "1")
+            .option("snapshot.num-retained.max", "1")
+            .build();
+    Identifier name = tables.create(schema, OLD_ROWS);
+    StagedReplace replace = StagedReplace.stage(catalog, name, schema);
+    Tables.write(replace.table(), "7|new|a");
+    Steps.Work commits =
+        () -> {
+          for (int id = 3; id < 6; id++) {
+            Tables.write(tables.get(name), id + "|late|a");
+          }
+        };
+    assertThrows(
+        ConcurrentModificationException.class,
+        () -> Steps.watch(Steps.before("create intent", commits), replace::publish));
+    assertEquals(
+        asList("1|old|a", "2|old|b", "3|late|a", "4|late|a", "5|late|a"), tables.rows(name));
+    assertEquals(Collections.emptyList(), recover(name));
+  }
+
+  @Test
+  void aTableThatStoresABranchIsRefused() throws Exception {
+    Identifier name = oldTable();
+    tables.get(name).createBranch("b");
+    tables.stock.alterTable(name, SchemaChange.setOption("branch", "b"), false);
+    assertRefused("option branch", () -> NEW_KEY.stage(tables.stock, name));
   }
 
   @Test

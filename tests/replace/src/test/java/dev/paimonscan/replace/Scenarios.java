@@ -292,6 +292,47 @@ abstract class Scenarios extends RecoveryScenarios {
     assertEquals(2, (long) tables.get(name).snapshotManager().latestSnapshotId());
   }
 
+  @Test
+  void aBranchOfTheNewTableIsReadAndWritten() throws Exception {
+    for (Target target : targets()) {
+      Identifier name = oldTable();
+      target.stage(catalog, name).publish();
+      FileStoreTable table = tables.get(name);
+      table.createTag("new", table.snapshotManager().latestSnapshotId());
+      table.createBranch("b", "new");
+      Identifier branch = Identifier.create("db", name.getObjectName() + "$branch_b");
+      assertEquals(target.rows, tables.rows(branch));
+      Tables.write(tables.get(branch), "9" + target.rows.get(0).substring(1));
+      assertEquals(3, tables.rows(branch).size());
+    }
+  }
+
+  @Test
+  void statingTheDefaultOfAPathOptionKeepsHistory() throws Exception {
+    Identifier name = oldTable();
+    tables.get(name).createTag("before", 1);
+    stage(name, Target.oldSchema().option("manifest.format", "avro")).publish();
+    stage(name, Target.oldSchema().option("partition.legacy-name", "TRUE")).publish();
+    assertEquals(asList(OLD_ROWS), travel(tables.get(name), "scan.tag-name", "before"));
+  }
+
+  @Test
+  void aCommitJustBeforeTheCommitPointWins() throws Exception {
+    for (Target target : targets()) {
+      Identifier name = oldTable();
+      FileStoreTable early = tables.get(name);
+      StagedReplace replace = target.stage(catalog, name);
+      assertThrows(
+          ConcurrentModificationException.class,
+          () ->
+              Steps.watch(
+                  Steps.before("create intent", () -> Tables.write(early, "3|late|a")),
+                  replace::publish));
+      assertEquals(asList("1|old|a", "2|old|b", "3|late|a"), tables.rows(name));
+      assertCatalogAgrees(name);
+    }
+  }
+
   /** Runs {@code look} before each step of {@code work}. */
   void watchEveryStep(Steps.Work look, Steps.Work work) throws Exception {
     Steps.watch(step -> Steps.before(step, look).accept(step), work);

@@ -2,6 +2,8 @@ package dev.paimonscan.write.replace;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Collectors;
 import org.apache.paimon.schema.TableSchema;
@@ -15,18 +17,8 @@ enum Change {
   /** The new definition would look for the old files in wrong places, so history ends. */
   LAYOUT;
 
-  private static final List<String> PATH_OPTIONS =
-      Arrays.asList(
-          "partition.default-name",
-          "partition.legacy-name",
-          "data-file.path-directory",
-          "index-file-in-data-file-dir",
-          "manifest.format");
-
   static Change between(TableSchema old, TableSchema next) {
-    if (!partitioning(old).equals(partitioning(next))
-        || PATH_OPTIONS.stream()
-            .anyMatch(key -> !Objects.equals(old.options().get(key), next.options().get(key)))) {
+    if (!partitioning(old).equals(partitioning(next)) || !paths(old).equals(paths(next))) {
       return LAYOUT;
     }
     boolean same =
@@ -35,6 +27,21 @@ enum Change {
             && old.options().equals(next.options())
             && Objects.equals(old.comment(), next.comment());
     return same ? ROWS : DEFINITION;
+  }
+
+  /** The values in effect, by name, since Paimon 0.9 does not define all these options. */
+  private static List<String> paths(TableSchema schema) {
+    Map<String, String> options = schema.options();
+    return Arrays.asList(
+        options.getOrDefault("partition.default-name", "__DEFAULT_PARTITION__"),
+        options.get("data-file.path-directory"),
+        word(options.getOrDefault("partition.legacy-name", "true")),
+        word(options.getOrDefault("index-file-in-data-file-dir", "false")),
+        word(options.getOrDefault("manifest.format", "avro")));
+  }
+
+  private static String word(String value) {
+    return value.trim().toLowerCase(Locale.ROOT);
   }
 
   private static List<List<String>> partitioning(TableSchema schema) {

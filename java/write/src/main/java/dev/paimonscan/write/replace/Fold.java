@@ -27,6 +27,11 @@ final class Fold {
   }
 
   void run() throws Exception {
+    unpin();
+    seal();
+  }
+
+  private void unpin() throws Exception {
     while (true) {
       // In this order: a snapshot that was read before the pin was seen is no later writer's.
       Snapshot latest = snapshots.latestSnapshot();
@@ -53,10 +58,20 @@ final class Fold {
           overwritten
               ? Snapshots.last(job, latest, staged)
               : Snapshots.overwrite(job, latest, staged);
-      if (host.commit(job, latest, step) && snapshots.earliestSnapshotId() > step.snapshot.id()) {
-        // The id was free only because a faster process had used it and ended history.
-        Job.delete(job.table.fileIO(), snapshots.snapshotPath(step.snapshot.id()));
-      }
+      host.commit(job, latest, step);
+    }
+  }
+
+  /**
+   * Ends on a snapshot that names a schema without the pin, since a branch gets the schemas only up
+   * to that of its first snapshot. Any other writer's snapshot does as well.
+   */
+  private void seal() throws Exception {
+    Snapshot staged = job.intent();
+    Snapshot latest = snapshots.latestSnapshot();
+    if (staged != null && latest != null && latest.commitUser().equals(job.name())) {
+      long schemaId = job.schemas.latest().get().id();
+      host.commit(job, latest, Snapshots.sealed(latest, staged, schemaId));
     }
   }
 

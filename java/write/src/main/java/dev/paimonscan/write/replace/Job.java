@@ -184,6 +184,12 @@ final class Job {
     return text == null ? null : Snapshot.fromJson(text);
   }
 
+  /** 0 stands for no snapshot. */
+  boolean isLatestSnapshot(long snapshotId) {
+    Long latest = table.snapshotManager().latestSnapshotId();
+    return snapshotId == (latest == null ? 0 : latest);
+  }
+
   boolean isPinnedBy(Map<String, String> options) {
     return id.equals(Pin.job(options));
   }

@@ -99,12 +99,18 @@ final class Snapshots {
     return new Step(json, live(Handles.asNew(job), staged));
   }
 
+  /** The rows of the {@link #last} snapshot once more, under a later schema. */
+  static Step sealed(Snapshot latest, Snapshot staged, long schemaId) {
+    ObjectNode json = Json.object(staged.toJson()).put("schemaId", schemaId);
+    return new Step(stampAsNobodys(json, latest), Collections.emptyList());
+  }
+
   /** A snapshot after {@code latest} that changes nothing. */
   static Step unchanged(Job job, Snapshot latest) {
     FileStoreTable old = Handles.asOld(job, job.table.fileIO());
     ObjectNode json =
         latest == null ? blank().put("schemaId", job.oldSchemaId) : Json.object(latest.toJson());
-    stamp(json, latest, "paimon-scan-" + UUID.randomUUID(), Long.MAX_VALUE, "COMPACT");
+    stampAsNobodys(json, latest);
     json.put("baseManifestList", PaimonLine.writeList(old, manifests(old, latest)));
     json.put("deltaManifestList", PaimonLine.writeList(old, Collections.emptyList()));
     return new Step(json, Collections.emptyList());
@@ -136,6 +142,11 @@ final class Snapshots {
     ObjectNode json = Json.object().put("version", 3).put("totalRecordCount", 0);
     json.putObject("logOffsets");
     return json;
+  }
+
+  /** No job takes such a snapshot for its own. */
+  private static ObjectNode stampAsNobodys(ObjectNode json, Snapshot latest) {
+    return stamp(json, latest, "paimon-scan-" + UUID.randomUUID(), Long.MAX_VALUE, "COMPACT");
   }
 
   /** Makes a copy of some snapshot the successor of {@code latest}, with an empty delta. */

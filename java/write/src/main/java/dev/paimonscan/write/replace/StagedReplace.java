@@ -8,6 +8,7 @@ import java.util.Objects;
 import org.apache.paimon.Snapshot;
 import org.apache.paimon.catalog.Catalog;
 import org.apache.paimon.catalog.Identifier;
+import org.apache.paimon.options.Options;
 import org.apache.paimon.schema.Schema;
 import org.apache.paimon.schema.TableSchema;
 import org.apache.paimon.table.FileStoreTable;
@@ -62,6 +63,9 @@ public final class StagedReplace implements AutoCloseable {
       throws Catalog.TableNotExistException, IOException {
     Host host = Host.of(catalog, identifier);
     FileStoreTable table = Recovery.unpinned(host);
+    if (!table.coreOptions().branch().equals("main")) {
+      throw new UnsupportedOperationException("the table stores the option branch");
+    }
     Snapshot snapshot = table.snapshotManager().latestSnapshot();
     TableSchema schema = PaimonLine.schemas(table).latest().get();
     if (Pin.job(schema.options()) != null) {
@@ -100,6 +104,7 @@ public final class StagedReplace implements AutoCloseable {
     try {
       checkOpen();
       Snapshot rows = Snapshots.staged(job, staged);
+      refuseToOutrankLaterWrites(rows);
       host.exclusively(job.table, Recovery.SILENCE, () -> publish(rows));
       ended = true;
     } catch (Exception failure) {
@@ -120,6 +125,11 @@ public final class StagedReplace implements AutoCloseable {
       job.intend(overwrite.snapshot);
       checkOpen();
       won = host.commit(job, old, overwrite);
+      if (!won && !job.table.snapshotManager().snapshotExists(overwrite.snapshot.id())) {
+        // With the winner's snapshot gone, an ending could not tell who won.
+        job.forget();
+        ended = true;
+      }
     } else {
       Tags.create(job, Pin.newTag(job.id), rows);
       host.prepare(job);
@@ -210,6 +220,22 @@ public final class StagedReplace implements AutoCloseable {
       throw host.conflict("a writer has altered the staged definition");
     }
     refuseToOrphanBranches(now, job.change);
+  }
+
+  /** Some tables order rows by the id of their snapshot, and the private branch counts from 1. */
+  private void refuseToOutrankLaterWrites(Snapshot rows) {
+    Options options = Options.fromMap(job.schema.options());
+    for (String key : new String[] {"sequence.snapshot-ordering", "row-tracking.enabled"}) {
+      if (options.getBoolean(key, false)
+          && Snapshots.live(staged, rows).stream()
+              .anyMatch(entry -> entry.file().maxSequenceNumber() > job.oldSnapshotId + 1)) {
+        throw new UnsupportedOperationException(
+            String.format(
+                "Cannot replace %s safely: under %s, rows that were staged in several commits"
+                    + " would count as newer than later writes. Stage them in one commit",
+                host.identifier.getFullName(), key));
+      }
+    }
   }
 
   private static void refuseToOrphanBranches(FileStoreTable table, Change change)

@@ -11,6 +11,7 @@ import org.apache.paimon.fs.Path;
 import org.apache.paimon.operation.Lock;
 import org.apache.paimon.schema.TableSchema;
 import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.utils.SnapshotManager;
 
 /** A catalog whose schemas and snapshots are the files on storage. */
 class StorageHost extends Host {
@@ -47,17 +48,23 @@ class StorageHost extends Host {
   @Override
   final boolean commit(Job job, Snapshot latest, Snapshots.Step step) throws IOException {
     long id = step.snapshot.id();
-    Path path = job.table.snapshotManager().snapshotPath(id);
+    SnapshotManager snapshots = job.table.snapshotManager();
+    Path path = snapshots.snapshotPath(id);
     if (!create(job.table.fileIO(), path, step.snapshot.toJson())) {
       return false;
     }
-    job.table.snapshotManager().commitLatestHint(id);
+    if (snapshots.earliestSnapshotId() > id && snapshots.snapshotExists(id)) {
+      // The id was free only because others had used it, and it had expired since.
+      Job.delete(job.table.fileIO(), path);
+      return false;
+    }
+    snapshots.commitLatestHint(id);
     return true;
   }
 
   @Override
   boolean pin(Job job) throws Exception {
-    return store(job, job.pinnedSchema());
+    return job.isLatestSnapshot(job.oldSnapshotId) && store(job, job.pinnedSchema());
   }
 
   @Override

@@ -98,6 +98,9 @@ final class RestHost extends Host {
 
   @Override
   boolean pin(Job job) throws Exception {
+    if (!job.isLatestSnapshot(tagged(job))) {
+      return false;
+    }
     try {
       catalog.replaceTable(identifier, job.pinnedSchema().toSchema(), false);
     } catch (RuntimeException failure) {
