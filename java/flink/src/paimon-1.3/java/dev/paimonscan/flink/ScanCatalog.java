@@ -2,11 +2,16 @@ package dev.paimonscan.flink;
 
 import dev.paimonscan.write.internal.WriteOptions;
 import java.util.Optional;
+import org.apache.flink.table.catalog.ObjectPath;
+import org.apache.flink.table.catalog.exceptions.ProcedureNotExistException;
 import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.factories.Factory;
+import org.apache.flink.table.procedures.Procedure;
 import org.apache.paimon.flink.FlinkCatalog;
 import org.apache.paimon.flink.FlinkTableFactory;
+import org.apache.paimon.flink.procedure.CompactDatabaseProcedure;
+import org.apache.paimon.flink.procedure.CompactProcedure;
 import org.apache.paimon.flink.source.DataTableSource;
 import org.apache.paimon.options.Options;
 import org.apache.paimon.table.FileStoreTable;
@@ -24,6 +29,17 @@ final class ScanCatalog extends FlinkCatalog {
   @Override
   public Optional<Factory> getFactory() {
     return Optional.of(new Tables());
+  }
+
+  @Override
+  public Procedure getProcedure(ObjectPath path) throws ProcedureNotExistException {
+    Procedure stock = super.getProcedure(path);
+    if (stock instanceof CompactDatabaseProcedure) {
+      return new CheckedDatabaseCompaction().withCatalog(catalog());
+    }
+    return stock instanceof CompactProcedure
+        ? new CheckedCompaction().withCatalog(catalog())
+        : stock;
   }
 
   private final class Tables extends FlinkTableFactory {
@@ -57,17 +73,21 @@ final class ScanCatalog extends FlinkCatalog {
     @Override
     public DynamicTableSink createDynamicTableSink(Context context) {
       DynamicTableSource source = super.createDynamicTableSource(context);
-      Table table =
-          source instanceof DataTableSource ? ((DataTableSource) source).getTable() : null;
-      if (table instanceof FileStoreTable) {
-        if (WriteOptions.hasBucketCountsPerPartition((FileStoreTable) table)) {
-          throw refusal(table, WriteOptions.BUCKET_COUNTS, "check a commit's counts");
-        }
-        if (WriteOptions.hasExactMerges((FileStoreTable) table)) {
-          throw refusal(table, WriteOptions.EXACT_MERGE, "keep deletes through a compaction");
-        }
+      if (source instanceof DataTableSource) {
+        checkWritable(((DataTableSource) source).getTable());
       }
       return super.createDynamicTableSink(context);
+    }
+  }
+
+  static void checkWritable(Table table) {
+    if (table instanceof FileStoreTable) {
+      if (WriteOptions.hasBucketCountsPerPartition((FileStoreTable) table)) {
+        throw refusal(table, WriteOptions.BUCKET_COUNTS, "check a commit's counts");
+      }
+      if (WriteOptions.hasExactMerges((FileStoreTable) table)) {
+        throw refusal(table, WriteOptions.EXACT_MERGE, "keep deletes through a compaction");
+      }
     }
   }
 

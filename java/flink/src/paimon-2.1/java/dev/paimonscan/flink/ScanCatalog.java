@@ -11,6 +11,7 @@ import org.apache.flink.table.factories.Factory;
 import org.apache.flink.table.procedures.Procedure;
 import org.apache.paimon.flink.FlinkCatalog;
 import org.apache.paimon.flink.FlinkTableFactory;
+import org.apache.paimon.flink.procedure.CompactDatabaseProcedure;
 import org.apache.paimon.flink.procedure.CompactProcedure;
 import org.apache.paimon.flink.sink.FlinkTableSink;
 import org.apache.paimon.flink.source.DataTableSource;
@@ -36,6 +37,9 @@ final class ScanCatalog extends FlinkCatalog {
   @Override
   public Procedure getProcedure(ObjectPath path) throws ProcedureNotExistException {
     Procedure stock = super.getProcedure(path);
+    if (stock instanceof CompactDatabaseProcedure) {
+      return new CheckedDatabaseCompaction().withCatalog(catalog());
+    }
     return stock instanceof CompactProcedure
         ? new GuardedCompaction().withCatalog(catalog())
         : stock;

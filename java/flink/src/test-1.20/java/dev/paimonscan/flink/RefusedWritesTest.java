@@ -14,6 +14,7 @@ class RefusedWritesTest extends InWarehouse {
         "t (pt INT, k INT) PARTITIONED BY (pt)", "primary-key=pt,k bucket=2 " + option + "=true");
     commit("t", "1,1");
     ours.assertFails(option + " is on, and Paimon 1.3 has no way", "INSERT INTO t VALUES (1, 2)");
+    ours.assertFails(option + " is on", "CALL sys.compact(`table` => 'default.t')");
     assertEquals("[+I[1, 1]]", ours.rows("SELECT * FROM t").toString());
   }
 }
