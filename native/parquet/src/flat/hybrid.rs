@@ -135,14 +135,24 @@ fn look_up_groups<T: Copy, const WIDTH: usize>(
     // With no way out of the loop, the output's room is checked once and its entries are written in place.
     out.extend((0..groups).flat_map(|group| {
         let packed = &bytes[group * WIDTH..][..LOADED];
-        std::array::from_fn::<T, 8, _>(|i| {
-            let word = u32::from_le_bytes([0, 1, 2, 3].map(|byte| packed[i * WIDTH / 8 + byte]));
-            let index = (word >> (i * WIDTH % 8) & ((1 << WIDTH) - 1)) as usize;
-            highest = highest.max(index);
-            dictionary[index.min(last)]
-        })
+        // Written out, since the compiler leaves `array::map` as a call for each index.
+        macro_rules! entries {
+            ($($i:literal)*) => {[$({
+                let index = index_at::<WIDTH>(packed, $i);
+                highest = highest.max(index);
+                dictionary[index.min(last)]
+            }),*]};
+        }
+        entries!(0 1 2 3 4 5 6 7)
     }));
     (highest <= last).then_some(groups)
+}
+
+#[inline(always)]
+fn index_at<const WIDTH: usize>(packed: &[u8], position: usize) -> usize {
+    let (byte, bit) = (position * WIDTH / 8, position * WIDTH % 8);
+    let word = u32::from_le_bytes([packed[byte], packed[byte + 1], packed[byte + 2], packed[byte + 3]]);
+    (word >> bit & ((1 << WIDTH) - 1)) as usize
 }
 
 #[cfg(test)]
