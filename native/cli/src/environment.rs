@@ -1,12 +1,14 @@
-//! What the flags and the process's surroundings say about options, storage and the time zone.
+//! What the flags and the process's surroundings say about options and storage.
 
 use std::collections::BTreeMap;
 
-use paimon_scan_error::{Context, Error, Result};
+use paimon_scan_error::{Error, Result};
 use paimon_scan_io::StorageOptions;
-use paimon_scan_table::{Options, Zone};
+use paimon_scan_table::Options;
+use paimon_scan_table::types::near_match;
 
 use crate::args::TableArgs;
+use crate::warnings::warn;
 
 const PLACE_VARIABLES: &[&str] = &[
     "AWS_ENDPOINT_URL_S3",
@@ -31,6 +33,29 @@ const WEB_IDENTITY_VARIABLES: &[&str] = &["AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_RO
 const STORAGE_PREFIXES: &[&str] = &[
     "s3.", "s3a.", "fs.", "hadoop.", "aws.", "aws_", "oss.", "aliyun.", "cos.", "cosn.", "tencent.", "obs.", "azure",
     "gs.", "gcs.", "gcp.", "google", "dfs.", "io.",
+];
+/// The options that choose what is read. With a typo in one, a read would return other rows.
+const CHOOSING_OPTIONS: &[&str] = &[
+    "branch",
+    "incremental-between",
+    "incremental-between-scan-mode",
+    "incremental-between-tag-to-snapshot",
+    "incremental-between-timestamp",
+    "incremental-to-auto-tag",
+    "scan.bucket",
+    "scan.creation-time-millis",
+    "scan.fallback-branch",
+    "scan.fallback-delta-branch",
+    "scan.fallback-snapshot-branch",
+    "scan.file-creation-time-millis",
+    "scan.mode",
+    "scan.primary-branch",
+    "scan.snapshot-id",
+    "scan.tag-name",
+    "scan.timestamp",
+    "scan.timestamp-millis",
+    "scan.version",
+    "scan.watermark",
 ];
 
 fn pairs(texts: &[String], flag: &str) -> Result<Vec<(String, String)>> {
@@ -63,6 +88,12 @@ pub fn storage(args: &TableArgs) -> Result<StorageOptions> {
 pub fn options(args: &TableArgs, branch: Option<&str>) -> Result<Options> {
     let mut options: BTreeMap<_, _> = pairs(&args.options, "--option")?.into_iter().collect();
     options.retain(|key, _| !is_of_storage(key));
+    for key in options.keys().filter(|key| !CHOOSING_OPTIONS.contains(&key.as_str())) {
+        let hint = near_match(key, CHOOSING_OPTIONS.iter().copied());
+        if !hint.is_empty() {
+            warn(format_args!("the option {key:?} chooses no rows{hint}"));
+        }
+    }
     let is_millis = args.time.as_ref().is_some_and(|time| time.parse::<i64>().is_ok());
     for (key, value) in [
         ("scan.snapshot-id", args.snapshot.map(|id| id.to_string())),
@@ -78,19 +109,4 @@ pub fn options(args: &TableArgs, branch: Option<&str>) -> Result<Options> {
         }
     }
     Ok(Options(options))
-}
-
-/// As for a JVM, the machine's zone is that of `TZ`, else of `/etc/localtime`, else UTC.
-pub fn zone(args: &TableArgs) -> Result<Zone> {
-    if let Some(name) = &args.time_zone {
-        return Zone::parse(name).map_err(Error::invalid).within(|| "--time-zone");
-    }
-    let linked = || Some(std::fs::read_link("/etc/localtime").ok()?.to_str()?.to_owned());
-    let name = std::env::var("TZ").ok().or_else(linked).unwrap_or_default();
-    let name = name.rsplit("zoneinfo/").next().unwrap_or_default().trim_start_matches(':');
-    // POSIX counts an offset westwards, the reverse of Java.
-    let posix = name.strip_prefix("GMT").or(name.strip_prefix("UTC")).filter(|rest| rest.starts_with(['+', '-']));
-    let reversed =
-        posix.map(|offset| format!("GMT{}{}", if offset.starts_with('+') { '-' } else { '+' }, &offset[1..]));
-    Ok(Zone::parse(reversed.as_deref().unwrap_or(name)).unwrap_or_default())
 }

@@ -15,6 +15,8 @@ mod planning;
 mod saved;
 mod sql;
 mod terminal;
+mod warnings;
+mod zone;
 
 use std::process::ExitCode;
 
@@ -24,6 +26,7 @@ use clap::Parser;
 fn main() -> ExitCode {
     // The library turns the panics that it catches into errors, which are reported once, below.
     std::panic::set_hook(Box::new(|_| {}));
+    warnings::install();
     let command = Cli::parse().command;
     let outcome = failure::guarded(|| match &command {
         Command::Read(args) => commands::read(args),

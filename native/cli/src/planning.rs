@@ -14,6 +14,8 @@ use crate::args::TableArgs;
 use crate::environment;
 use crate::job::{Description, Planning};
 use crate::location::{Name, instead_of_table};
+use crate::warnings::warn;
+use crate::zone::zone;
 
 /// The system tables that read data files.
 const DATA_VIEWS: [&str; 4] = ["audit_log", "binlog", "ro", "row_tracking"];
@@ -28,7 +30,7 @@ impl Opened {
         let name = Name::parse(&args.table)?;
         let io = FileIo::new(storage, Resources::new(args.memory.unwrap_or(ScanOptions::default().memory_bytes)));
         io.check(&name.location)?;
-        let (options, zone) = (environment::options(args, name.branch.as_deref())?, environment::zone(args)?);
+        let (options, zone) = (environment::options(args, name.branch.as_deref())?, zone(args)?);
         let table = Table::open(&io, &name.location, &options, &zone).map_err(|error| match error.kind() {
             Kind::NotFound => instead_of_table(&io, &name.location).unwrap_or(error),
             _ => error,
@@ -64,10 +66,24 @@ impl Opened {
                 let limit = descriptor.limit.filter(|_| is_whole);
                 let query = Query { filter, limit, read_optimized: view == Some("ro"), ..Query::default() };
                 let plan = self.table.plan(&query)?;
+                if view.is_none()
+                    && !descriptor.branch.schema.primary_keys.is_empty()
+                    && plan.splits.iter().any(is_of_changes)
+                {
+                    warn("these rows are changes, deletes among them; read TABLE$audit_log to see each row's kind");
+                }
                 (plan.splits, plan.counts)
             }
         };
         Ok((splits.iter().map(Split::encode).collect::<Result<_>>()?, Planning { snapshot, counts }))
+    }
+}
+
+fn is_of_changes(split: &Split) -> bool {
+    match split {
+        Split::Data(data) => data.is_streaming,
+        Split::Incremental(incremental) => incremental.is_streaming,
+        _ => false,
     }
 }
 

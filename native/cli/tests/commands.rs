@@ -180,8 +180,47 @@ fn a_failed_read_leaves_the_old_output() {
     fs::write(&output, "old").unwrap();
     let (status, message) = failure(&["read", &table, "--threads", "2", "--output", output.to_str().unwrap()]);
     assert!(status == 1 && message.contains(lost.to_str().unwrap()), "{message}");
-    assert_eq!(fs::read_to_string(output).unwrap(), "old");
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+    let link = folder.path().join("link.csv");
+    std::os::unix::fs::symlink(&output, &link).unwrap();
+    assert_eq!(failure(&["read", &table, "--output", link.to_str().unwrap()]).0, 1);
+    assert_eq!(fs::read_to_string(&output).unwrap(), "old");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
+
+    let (status, message) =
+        failure(&["read", &table, "--option", "scan.ignore-lost-files=true", "--output", link.to_str().unwrap()]);
+    assert!(status == 0 && message.contains("warning: passing over the file"), "{message}");
+    assert!(link.is_symlink());
+    assert_eq!(fs::read_to_string(output).unwrap().lines().count(), 1 + 75_000);
+}
+
+#[test]
+fn rows_that_may_not_be_those_meant_come_with_a_warning() {
+    for (option, words) in [
+        ("scan.snapshot_id=1", r#"did you mean "scan.snapshot-id"?"#),
+        ("scan.snapshot=1", r#"did you mean "scan.snapshot-id"?"#),
+        ("incremental-between=1,2", "deletes among them"),
+    ] {
+        let (status, message) = failure(&["read", "orders", "--option", option]);
+        assert!(status == 0 && message.contains(words), "{option}: {message}");
+    }
+}
+
+#[test]
+fn the_zone_is_the_one_that_a_jvm_would_take() {
+    let (_folder, plan) = scratch("plan");
+    for (setting, zone, warns) in [
+        ("Asia/Shanghai", "Asia/Shanghai", false),
+        ("posix/Asia/Shanghai", "Asia/Shanghai", false),
+        (":/usr/share/zoneinfo/Asia/Tokyo", "Asia/Tokyo", false),
+        ("CST-8", "GMT+08:00", false),
+        ("GMT+3:30", "GMT-03:30", false),
+        ("", "UTC", false),
+        ("Atlantis/Harbour", "UTC", true),
+    ] {
+        let output = command(&["plan", "orders", "--output", &plan]).env("TZ", setting).output().unwrap();
+        let descriptor: Json = serde_json::from_slice(&fs::read(format!("{plan}/descriptor.json")).unwrap()).unwrap();
+        assert_eq!((&descriptor["timeZone"], !output.stderr.is_empty()), (&json!(zone), warns), "{setting}");
+    }
 }
 
 #[test]
@@ -277,6 +316,26 @@ fn secrets_reach_no_plan_and_no_message() {
     let secrets = ["--option", "s3.secret-key=hush", "--option", "fs.azure.sas=hush", "--storage", "s3.token=hush"];
     text(&[&["plan", "orders", "--output", &plan], &secrets[..]].concat());
     assert!(!fs::read_to_string(format!("{plan}/descriptor.json")).unwrap().contains("hush"));
+
+    let (_copy, table) = scratch("orders");
+    copy(&Path::new(SHOP).join("orders"), Path::new(&table));
+    for schema in fs::read_dir(format!("{table}/schema")).unwrap().map(|entry| entry.unwrap().path()) {
+        let mut json: Json = serde_json::from_slice(&fs::read(&schema).unwrap()).unwrap();
+        for key in ["fs.azure.sas.box.acme", "gs.private-key", "fs.s3a.encryption.key", "paimon-scan.storage.azure.sas"]
+        {
+            json["options"][key] = json!("hush");
+        }
+        fs::write(schema, json.to_string()).unwrap();
+    }
+    text(&["plan", &table, "--output", &plan]);
+    let path = format!("{plan}/descriptor.json");
+    let mut descriptor: Json = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    assert!(!descriptor.to_string().contains("hush") && !text(&["schema", &table]).contains("hush"));
+
+    descriptor["location"] = json!("file://key:be/hush@localhost/orders");
+    fs::write(path, descriptor.to_string()).unwrap();
+    let (status, message) = failure(&["read", &plan, "--columns", "absent"]);
+    assert!(status == 2 && !message.contains("hush"), "{message}");
     let (status, message) = failure(&["read", "orders", "--storage", "hush"]);
     assert!(status == 2 && !message.contains("hush"), "{message}");
 }

@@ -2,6 +2,8 @@
 //!
 //! Layers add where it happened with [`Context`], so a message reads `table T: file F: cause`.
 
+pub mod secrets;
+
 use std::fmt;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

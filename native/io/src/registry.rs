@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use object_store::path::Path;
 use once_cell::sync::OnceCell;
-use paimon_scan_error::{Error, Kind, Result};
+use paimon_scan_error::{Error, Kind, Result, secrets};
 use paimon_scan_resources::Resources;
 
 use crate::bucket::Bucket;
@@ -114,10 +114,8 @@ pub(crate) fn printable(path: &str) -> String {
     }
 }
 
-/// A secret key may hold slashes, so a password runs from a colon before the first slash to the next `@`.
 fn after_password(after_scheme: &str) -> Option<&str> {
-    let (user, password) = after_scheme.strip_prefix("//")?.split_once(':')?;
-    password.split_once('@').filter(|_| !user.contains('/')).map(|(_, rest)| rest)
+    secrets::after_password(after_scheme.strip_prefix("//")?)
 }
 
 fn split_scheme(path: &str) -> Option<(&str, &str)> {

@@ -54,7 +54,7 @@ where
             return Err(error.within(format!("giving up after {retries} retries")));
         }
         resources.check_cancelled()?;
-        tracing::debug!(query = resources.query_id(), "trying again: {error}");
+        tracing::info!(query = resources.query_id(), "trying again: {error}");
         // Chance keeps the reads that failed together from coming back together.
         let delay = tuning.retry_delay.saturating_mul(1 << retries.min(20)).min(LONGEST_DELAY);
         tokio::time::sleep(delay.mul_f64(0.5 + fastrand::f64() / 2.0)).await;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use paimon_scan_error::secrets::is_private_option;
 use paimon_scan_error::{Context, Error, Kind, Result};
 use paimon_scan_io::FileIo;
 use paimon_scan_table::types::near_match;
@@ -184,18 +185,11 @@ impl Side {
     }
 
     fn described(&self) -> Map<String, Json> {
-        let options = self.branch.schema.options.0.iter().filter(|(key, _)| !is_secret(key));
+        let options = self.branch.schema.options.0.iter().filter(|(key, _)| !is_private_option(key));
         let mut schema = self.schema_json.clone();
         schema["options"] = options.map(|(key, value)| (key.clone(), json!(value))).collect();
         Map::from_iter([("branch".into(), self.branch.folder.branch.name().into()), ("schema".into(), schema)])
     }
-}
-
-/// Credentials are sometimes stored among a table's options. No reader needs them there.
-fn is_secret(key: &str) -> bool {
-    let key = key.to_ascii_lowercase().replace(['-', '_', '.'], "");
-    let is_of_column = key.starts_with("fields") || key.starts_with("fileindex");
-    !is_of_column && ["secret", "password", "token", "accesskey", "accountkey"].iter().any(|word| key.contains(word))
 }
 
 fn laid_over(stored: &Options, given: &Options) -> Result<Options> {

@@ -6,21 +6,12 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use paimon_scan_error::secrets::{after_password, is_private_option};
 use paimon_scan_error::{Error, Kind, Result};
 use paimon_scan_table::descriptor::{FilterMode, parse_limited};
 use serde_json::{Value as Json, json};
 
 use crate::ScanOptions;
-
-/// Families of options that tell of a store or a catalog.
-const PRIVATE_FAMILIES: [&str; 16] = [
-    "fs", "hadoop", "hive", "s3", "s3a", "oss", "cos", "cosn", "obs", "gs", "gcs", "azure", "aws", "dlf", "jdbc",
-    "header",
-];
-/// Table options that hold any storage option after this prefix.
-const STORAGE_PREFIXES: [&str; 2] = ["blob-descriptor.", "paimon-scan.storage."];
-const PRIVATE_WORDS: [&str; 11] =
-    ["secret", "password", "passwd", "token", "credential", "access", "api", "private", "callback", "uri", "url"];
 
 /// Makes a new folder inside `parent`, and returns it.
 pub(crate) fn dump(
@@ -60,7 +51,7 @@ pub(crate) fn dump(
 
 fn drop_private_options(json: &mut Json) {
     if let Some(Json::Object(options)) = json.get_mut("options") {
-        options.retain(|key, _| !is_private(key) && !STORAGE_PREFIXES.iter().any(|prefix| key.starts_with(prefix)));
+        options.retain(|key, _| !is_private_option(key));
     }
     match json {
         Json::Object(object) => object.values_mut().for_each(drop_private_options),
@@ -69,19 +60,8 @@ fn drop_private_options(json: &mut Json) {
     }
 }
 
-fn is_private(key: &str) -> bool {
-    let key = key.to_ascii_lowercase();
-    let family = key.split(['.', '_']).next().unwrap_or_default();
-    // These hold a column's name, which may be any word.
-    let is_of_column = ["fields", "file-index"].contains(&family) || key.contains('#');
-    !is_of_column && (PRIVATE_FAMILIES.contains(&family) || PRIVATE_WORDS.iter().any(|word| key.contains(word)))
-}
-
-/// Looks for `://user:password@` among printable characters. A password may hold slashes.
+/// Looks for `://user:password@` among printable characters.
 fn has_url_with_password(bytes: &[u8]) -> bool {
-    let has_password = |after_scheme: &str| {
-        after_scheme.split_once(':').is_some_and(|(user, rest)| !user.contains('/') && rest.contains('@'))
-    };
     let mut words = bytes.split(|byte| !byte.is_ascii_graphic()).map(String::from_utf8_lossy);
-    words.any(|word| word.split("://").skip(1).any(has_password))
+    words.any(|word| word.split("://").skip(1).any(|rest| after_password(rest).is_some()))
 }

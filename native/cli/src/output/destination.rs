@@ -40,8 +40,12 @@ impl Destination {
 }
 
 fn create(path: &Path) -> io::Result<(File, Option<(TempPath, PathBuf)>)> {
+    // A link such as /dev/stdout stands for a file that is open already, and stays the same file.
+    let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|start| path.starts_with(start));
+    let resolved = fs::canonicalize(path).ok().filter(|_| !is_descriptor);
+    let path = resolved.as_deref().unwrap_or(path);
     let existing = fs::symlink_metadata(path).ok();
-    // Renaming would replace a link, a pipe or a device, rather than write through it.
+    // Renaming would replace a pipe or a device, rather than write to it.
     if existing.as_ref().is_some_and(|found| !found.is_file()) {
         return Ok((File::create(path)?, None));
     }

@@ -11,6 +11,7 @@ use std::sync::Arc;
 pub use columns::Columns;
 pub use filter::{Filter, FilterMode};
 pub use object::Object;
+use paimon_scan_error::secrets::after_password;
 use paimon_scan_error::{Context, Error, Result};
 use serde_json::Value as Json;
 
@@ -99,8 +100,7 @@ impl Descriptor {
             return Err(Error::invalid("\"location\" is empty"));
         }
         // Errors and logs name the location, so it must not hold a secret.
-        let user = location.split_once("://").and_then(|(_, rest)| rest.split('/').next()?.split_once('@'));
-        if user.is_some_and(|(user, _)| user.contains(':')) {
+        if location.split_once("://").is_some_and(|(_, rest)| after_password(rest).is_some()) {
             return Err(Error::invalid("\"location\" holds a password; pass credentials as storage options"));
         }
         let descriptor = Descriptor {
