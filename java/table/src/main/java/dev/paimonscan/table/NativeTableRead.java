@@ -11,9 +11,12 @@ import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.IntStream;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.disk.IOManager;
 import org.apache.paimon.metrics.MetricRegistry;
@@ -24,7 +27,9 @@ import org.apache.paimon.reader.RecordReader;
 import org.apache.paimon.table.Table;
 import org.apache.paimon.table.source.Split;
 import org.apache.paimon.table.source.TableRead;
+import org.apache.paimon.types.DataField;
 import org.apache.paimon.types.RowType;
+import org.apache.paimon.utils.ProjectedRow;
 
 /** Opens native readers, and Paimon's for the splits that are refused. */
 final class NativeTableRead implements TableRead {
@@ -140,7 +145,30 @@ final class NativeTableRead implements TableRead {
     if (split instanceof MetadataSplit) {
       return stock.createReader(query.replay(table, query.filter, false).newScan().plan());
     }
+    if (executeFilter && PaimonRelease.hostIsBefore(PaimonRelease.V2_1)) {
+      return filterWithUnreadColumns(split);
+    }
     return stock.createReader(split);
+  }
+
+  /** These releases skip a filter that tests a column which is not read, so it is read. */
+  private RecordReader<InternalRow> filterWithUnreadColumns(Split split) throws IOException {
+    Set<String> unread = new LinkedHashSet<>();
+    DataPlanning.addColumns(query.filter, unread);
+    unread.removeAll(readType.getFieldNames());
+    if (unread.isEmpty()) {
+      return stock.createReader(split);
+    }
+    List<DataField> fields = new ArrayList<>(readType.getFields());
+    unread.forEach(name -> fields.add(table.rowType().getField(name)));
+    TableRead wider =
+        query.replay(table, query.filter, false).withReadType(new RowType(fields)).newRead();
+    if (ioManager != null) {
+      wider.withIOManager(ioManager);
+    }
+    ProjectedRow narrowed =
+        ProjectedRow.from(IntStream.range(0, readType.getFieldCount()).toArray());
+    return wider.executeFilter().createReader(split).transform(narrowed::replaceRow);
   }
 
   private synchronized Prepared prepare() {

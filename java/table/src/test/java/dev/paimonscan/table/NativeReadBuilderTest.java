@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.TimeZone;
 import java.util.stream.Collectors;
 import org.apache.paimon.catalog.TableQueryAuthResult;
+import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.data.GenericRow;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.data.Timestamp;
@@ -130,6 +131,20 @@ class NativeReadBuilderTest {
         Rows.of(table.newReadBuilder().withReadType(wider)),
         Rows.of(NativeReadBuilder.of(table).withReadType(wider)));
     assertEquals(before + 2, fallbacks(refusal.getMessage()));
+  }
+
+  @Test
+  void aFallbackExecutesAFilterOnAColumnThatIsNotRead() throws Exception {
+    warehouse.commit(table, Warehouse.row("a", 5, "other"));
+    ReadBuilder builder =
+        NativeReadBuilder.of(table)
+            .withProjection(new int[] {1})
+            .withFilter(
+                new PredicateBuilder(table.rowType()).equal(2, BinaryString.fromString("new")));
+    assertEquals(Arrays.asList("+I[1]"), Rows.filtered(builder));
+    BuilderHandler.behind(builder).query.unknownCall = "withLottery";
+    assertEquals(Arrays.asList("+I[1]"), Rows.filtered(builder));
+    assertTrue(fallbacks("withLottery") > 0);
   }
 
   @Test
