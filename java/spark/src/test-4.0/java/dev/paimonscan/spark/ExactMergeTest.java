@@ -7,6 +7,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.apache.spark.sql.DataFrameWriter;
+import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -63,6 +65,21 @@ class ExactMergeTest {
             + OPTIONS
             + ", 'partial-update.remove-record-on-delete'='true')");
     assertFails("force-lookup=true", () -> insert("ours", "(1, '+I')"));
+  }
+
+  @Test
+  void aWriteByPathIsOursOnlyIfItNamesTheCatalog(@TempDir Path folder) {
+    spark = Sessions.open(Map.of("warehouse", "file:" + folder));
+    spark.sql(
+        "CREATE TABLE t (id BIGINT, kind STRING) TBLPROPERTIES ("
+            + OPTIONS
+            + ", 'partial-update.remove-record-on-delete'='true')");
+    String path = "file:" + folder + "/db.db/t";
+    DataFrameWriter<Row> writer =
+        spark.sql("SELECT 1L AS id, '+I' AS kind").write().format("paimon").mode("append");
+    writer.save(path);
+    assertFails("force-lookup=true", () -> writer.option("catalog", "ours").save(path));
+    assertEquals(List.of("1"), rows(spark.sql("SELECT id FROM t")));
   }
 
   /** From one task, so that the rows keep their order. */
