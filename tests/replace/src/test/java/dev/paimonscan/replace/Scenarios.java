@@ -16,6 +16,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.paimonscan.write.replace.ReplaceSafeTables;
 import dev.paimonscan.write.replace.StagedReplace;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.paimon.catalog.Catalog;
 import org.apache.paimon.catalog.Identifier;
+import org.apache.paimon.fs.Path;
 import org.apache.paimon.schema.Schema;
 import org.apache.paimon.schema.SchemaChange;
 import org.apache.paimon.table.FileStoreTable;
@@ -300,6 +302,9 @@ abstract class Scenarios extends RecoveryScenarios {
       FileStoreTable table = tables.get(name);
       table.createTag("new", table.snapshotManager().latestSnapshotId());
       table.createBranch("b", "new");
+      assumeTrue(
+          table.fileIO().exists(new Path(table.location(), "branch/branch-b/schema/schema-0")),
+          "Paimon 0.9 gives a branch one schema, and so breaks it after any change of schema");
       Identifier branch = Identifier.create("db", name.getObjectName() + "$branch_b");
       assertEquals(target.rows, tables.rows(branch));
       Tables.write(tables.get(branch), "9" + target.rows.get(0).substring(1));
