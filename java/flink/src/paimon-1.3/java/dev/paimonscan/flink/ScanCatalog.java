@@ -10,8 +10,6 @@ import org.apache.flink.table.factories.Factory;
 import org.apache.flink.table.procedures.Procedure;
 import org.apache.paimon.flink.FlinkCatalog;
 import org.apache.paimon.flink.FlinkTableFactory;
-import org.apache.paimon.flink.procedure.CompactDatabaseProcedure;
-import org.apache.paimon.flink.procedure.CompactProcedure;
 import org.apache.paimon.flink.source.DataTableSource;
 import org.apache.paimon.options.Options;
 import org.apache.paimon.table.FileStoreTable;
@@ -33,13 +31,13 @@ final class ScanCatalog extends FlinkCatalog {
 
   @Override
   public Procedure getProcedure(ObjectPath path) throws ProcedureNotExistException {
-    Procedure stock = super.getProcedure(path);
-    if (stock instanceof CompactDatabaseProcedure) {
-      return new CheckedDatabaseCompaction().withCatalog(catalog());
-    }
-    return stock instanceof CompactProcedure
-        ? new CheckedCompaction().withCatalog(catalog())
-        : stock;
+    return Procedures.guarded(super.getProcedure(path), catalog());
+  }
+
+  /** The table that {@code sys.compact} works on. It is refused if its writes are. */
+  static Table forCompaction(Table table) {
+    checkWritable(table);
+    return table;
   }
 
   private final class Tables extends FlinkTableFactory {
@@ -80,7 +78,7 @@ final class ScanCatalog extends FlinkCatalog {
     }
   }
 
-  static void checkWritable(Table table) {
+  private static void checkWritable(Table table) {
     if (table instanceof FileStoreTable) {
       if (WriteOptions.hasBucketCountsPerPartition((FileStoreTable) table)) {
         throw refusal(table, WriteOptions.BUCKET_COUNTS, "check a commit's counts");

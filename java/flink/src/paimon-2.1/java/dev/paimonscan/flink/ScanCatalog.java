@@ -2,6 +2,7 @@ package dev.paimonscan.flink;
 
 import dev.paimonscan.write.internal.WriteOptions;
 import dev.paimonscan.write.internal.buckets.GuardedTable;
+import java.util.Collections;
 import java.util.Optional;
 import org.apache.flink.table.catalog.ObjectPath;
 import org.apache.flink.table.catalog.exceptions.ProcedureNotExistException;
@@ -11,8 +12,6 @@ import org.apache.flink.table.factories.Factory;
 import org.apache.flink.table.procedures.Procedure;
 import org.apache.paimon.flink.FlinkCatalog;
 import org.apache.paimon.flink.FlinkTableFactory;
-import org.apache.paimon.flink.procedure.CompactDatabaseProcedure;
-import org.apache.paimon.flink.procedure.CompactProcedure;
 import org.apache.paimon.flink.sink.FlinkTableSink;
 import org.apache.paimon.flink.source.DataTableSource;
 import org.apache.paimon.flink.source.FlinkTableSource;
@@ -36,13 +35,17 @@ final class ScanCatalog extends FlinkCatalog {
 
   @Override
   public Procedure getProcedure(ObjectPath path) throws ProcedureNotExistException {
-    Procedure stock = super.getProcedure(path);
-    if (stock instanceof CompactDatabaseProcedure) {
-      return new CheckedDatabaseCompaction().withCatalog(catalog());
+    return Procedures.guarded(super.getProcedure(path), catalog());
+  }
+
+  /** The table that {@code sys.compact} works on. */
+  static Table forCompaction(Table stock) {
+    FileStoreTable table = (FileStoreTable) stock;
+    if (WriteOptions.hasBucketCountsPerPartition(table)) {
+      // The coordinator would open buckets in place of the guard.
+      table = table.copy(Collections.singletonMap("sink.writer-coordinator.enabled", "false"));
     }
-    return stock instanceof CompactProcedure
-        ? new GuardedCompaction().withCatalog(catalog())
-        : stock;
+    return WritableTables.decorate(table, GuardedTable.Use.MAINTENANCE);
   }
 
   /** Paimon's factory applies the hints, and ours decorates the table that results. */

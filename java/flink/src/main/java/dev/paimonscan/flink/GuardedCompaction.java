@@ -7,17 +7,17 @@ import org.apache.paimon.flink.action.TableActionBase;
 import org.apache.paimon.flink.procedure.CompactProcedure;
 import org.apache.paimon.table.Table;
 
-/** {@code sys.compact}, refused for the tables whose writes are. */
-public final class CheckedCompaction extends CompactProcedure {
+/** {@code sys.compact}, whose action loads its table from a stock catalog of its own. */
+public final class GuardedCompaction extends CompactProcedure {
   /** Flink wants procedures to be public and to have this. */
-  public CheckedCompaction() {}
+  public GuardedCompaction() {}
 
   @Override
   protected String[] execute(ProcedureContext context, ActionBase action, String jobName)
       throws Exception {
     Field field = TableActionBase.class.getDeclaredField("table");
     field.setAccessible(true);
-    ScanCatalog.checkWritable((Table) field.get(action));
+    field.set(action, ScanCatalog.forCompaction((Table) field.get(action)));
     return super.execute(context, action, jobName);
   }
 }
