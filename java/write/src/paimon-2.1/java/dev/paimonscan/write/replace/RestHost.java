@@ -91,7 +91,7 @@ final class RestHost extends Host {
       throw conflict("it was altered meanwhile");
     }
     alter(before, Pin.toOldRows(before, job.id, job.oldSnapshotId));
-    if (latestSchemaId(job) != job.oldSchemaId + 1 || snapshots.latestSnapshotId() != old.id()) {
+    if (latestSchemaId(job) != job.oldSchemaId + 1 || !job.isLatestSnapshot(old.id())) {
       throw conflict("it was altered or written to meanwhile");
     }
   }

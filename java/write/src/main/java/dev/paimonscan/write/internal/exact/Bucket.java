@@ -126,7 +126,10 @@ final class Bucket {
 
   /** A key that is behind the bucket's ceiling may be in order by its own stored sequences. */
   private void refoldDeepKeys() throws Exception {
-    if (rules.orderedGroups.isEmpty() || !rules.foldsUpserts || !sequences.knowsFiles()) {
+    if (!folder.mayFold
+        || rules.orderedGroups.isEmpty()
+        || !rules.foldsUpserts
+        || !sequences.knowsFiles()) {
       return;
     }
     List<BinaryRow> deep = new ArrayList<>();
