@@ -22,6 +22,7 @@ mod reader;
 mod registry;
 mod remote;
 mod retry;
+mod service;
 mod sink;
 mod stores;
 mod tuning;
@@ -41,6 +42,7 @@ use paimon_scan_resources::Resources;
 pub use part::Part;
 pub use reader::RangeReader;
 use registry::{Location, Routes};
+pub use service::{ServiceAnswer, ServiceRequest};
 use upcoming::Upcoming;
 pub use upcoming::{ExpectedFile, Opening};
 

@@ -9,13 +9,15 @@ use std::sync::Arc;
 pub struct StorageOptions(Arc<BTreeMap<String, String>>);
 
 impl StorageOptions {
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
+    /// Any value may be a secret.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.iter().map(|(key, value)| (key.as_str(), value.as_str()))
     }
 
     /// With `newer` laid over them. If it holds credentials, all that we say of an identity goes: a key in a stronger
     /// spelling, a provider or a role would win over them.
-    pub(crate) fn overlaid(&self, newer: &Self) -> Self {
+    #[must_use]
+    pub fn overlaid(&self, newer: &Self) -> Self {
         let replaces = newer.0.keys().any(|key| has_word(key, CREDENTIALS));
         let kept = self.iter().filter(|(key, _)| !(replaces && (has_word(key, CREDENTIALS) || has_word(key, CHOICES))));
         kept.chain(newer.iter()).map(|(key, value)| (key.to_owned(), value.to_owned())).collect()

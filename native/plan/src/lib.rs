@@ -1,4 +1,4 @@
-//! From a table's folder to splits, with no catalog.
+//! From a table's folder to splits. A [`Catalog`] may say which schema and snapshot are the newest.
 //!
 //! [`Table::open`] applies the caller's options and chooses the snapshots, once. [`Table::plan`] then turns a [`Query`]
 //! into a [`Plan`], whose splits a reader takes together with [`Table::descriptor`]. The manifests that it
@@ -9,6 +9,7 @@
 
 mod branch;
 mod bucket_filter;
+mod catalog;
 mod chain;
 mod diff;
 mod folder;
@@ -27,6 +28,7 @@ mod time_format;
 mod view;
 
 pub use branch::Branch;
+pub use catalog::{Catalog, Latest, Published};
 pub use folder::{Folder, if_found};
 use paimon_scan_error::{Error, Kind};
 pub use query::{Counts, Plan, Query};

@@ -11,7 +11,7 @@ use paimon_scan_table::{BranchId, Options, Schema, Zone};
 use serde_json::{Value as Json, json};
 
 use crate::view::{self, Resolved};
-use crate::{Branch, Folder, as_damage};
+use crate::{Branch, Catalog, Folder, Latest, Published, as_damage};
 
 /// Options that say how the stored files are to be understood.
 const FIXED_OPTIONS: &str = "type bucket-key bucket-function.type data-file.path-directory merge-engine rowkind.field \
@@ -50,18 +50,40 @@ impl Table {
     /// `options` are laid over those that the table stores. Times in them are read in `zone`. A folder with no schema
     /// is [`Kind::NotFound`].
     pub fn open(io: &FileIo, location: &str, options: &Options, zone: &Zone) -> Result<Table> {
-        let location = Some(location.trim_end_matches('/')).filter(|path| !path.is_empty()).unwrap_or(location);
-        Self::open_folder(io, location, options, zone).within(|| format!("table {location}"))
+        Self::open_in(None, io, location, options, zone)
     }
 
-    fn open_folder(io: &FileIo, location: &str, options: &Options, zone: &Zone) -> Result<Table> {
+    /// As [`open`](Self::open), with each branch's newest schema and snapshot from `catalog`, if there is one.
+    pub fn open_in(
+        catalog: Option<&dyn Catalog>,
+        io: &FileIo,
+        location: &str,
+        options: &Options,
+        zone: &Zone,
+    ) -> Result<Table> {
+        let location = Some(location.trim_end_matches('/')).filter(|path| !path.is_empty()).unwrap_or(location);
+        Self::open_folder(catalog, io, location, options, zone).within(|| format!("table {location}"))
+    }
+
+    fn open_folder(
+        catalog: Option<&dyn Catalog>,
+        io: &FileIo,
+        location: &str,
+        options: &Options,
+        zone: &Zone,
+    ) -> Result<Table> {
         let folder = Folder::new(io, location, BranchId::new(&options.branch)?);
-        let own = Side::open(folder.clone(), options, zone)?.ok_or_else(|| missing(&folder))?;
+        let newest = |folder: &Folder| catalog.map_or_else(|| on_storage(folder), |it| it.branch(&folder.branch));
+        let laid_over = |stored: &Options, given: &Options| laid_over(stored, given, catalog.is_some());
+        let published = newest(&folder)?.ok_or_else(|| missing(&folder))?;
+        let own = Side::open(folder.clone(), published, |stored| laid_over(stored, options), zone)?;
         let set = &own.branch.schema.options;
         let beside = |name, leader: &Side| {
             let folder = Folder::new(io, location, BranchId::new(name)?);
-            let side = Side::open(folder.clone(), &leader.options_for(&folder, options)?, zone)?;
-            side.map(|side| own.check_same_columns(&side).map(|()| side)).transpose()
+            let Some(published) = newest(&folder)? else { return Ok(None) };
+            let given = leader.options_for(&folder, &published.latest, options)?;
+            let side = Side::open(folder, published, |stored| laid_over(stored, &given), zone)?;
+            own.check_same_columns(&side).map(|()| Some(side))
         };
         let is_own = |name: &str| name.eq_ignore_ascii_case(folder.branch.name());
         let others = if set.chain.get()? {
@@ -140,22 +162,34 @@ fn missing(folder: &Folder) -> Error {
     Error::invalid(format!("there is no branch {:?}{hint}", folder.branch.name()))
 }
 
+/// `None` if the branch has no schema.
+fn on_storage(folder: &Folder) -> Result<Option<Published>> {
+    let newest = folder.ids("schema")?.last().map(|&id| folder.schema_json(id)).transpose()?;
+    Ok(newest.map(|schema| Published { schema, latest: Latest::OnStorage }))
+}
+
 impl Side {
-    /// `None` if the branch has no schema.
-    fn open(folder: Folder, given: &Options, zone: &Zone) -> Result<Option<Side>> {
-        let parse = |id| {
-            let json = folder.schema_json(id)?;
-            Ok::<_, Error>((Schema::from_json(&json).map_err(as_damage).within(|| format!("schema {id}"))?, json))
+    /// `in_effect` gives the read's options for those that a schema stores.
+    fn open(
+        folder: Folder,
+        newest: Published,
+        in_effect: impl Fn(&Options) -> Result<Options>,
+        zone: &Zone,
+    ) -> Result<Side> {
+        let checked = |json: Json| {
+            let schema = Schema::from_json(&json).map_err(as_damage).within(|| format!("schema {}", json["id"]))?;
+            Ok::<_, Error>((schema, json))
         };
-        let Some(&stored_id) = folder.ids("schema")?.last() else { return Ok(None) };
-        let mut current = parse(stored_id)?;
-        let mut options = laid_over(&current.0.options, given)?;
-        let resolved = view::resolve(&folder, &options, zone)?;
+        let parse = |id| checked(folder.schema_json(id)?);
+        let mut current = checked(newest.schema)?;
+        let stored_id = current.0.id;
+        let mut options = in_effect(&current.0.options)?;
+        let resolved = view::resolve(&folder, &newest.latest, &options, zone)?;
         // A commit that landed after the schemas were listed may have a newer one.
         let newest_schema_id = resolved.latest.as_ref().map_or(stored_id, |latest| latest.schema_id.max(stored_id));
         if newest_schema_id != stored_id {
             current = parse(newest_schema_id)?;
-            options = laid_over(&current.0.options, given)?;
+            options = in_effect(&current.0.options)?;
         }
         if let Some(snapshot) = resolved.travelled.as_ref().filter(|snapshot| snapshot.schema_id != newest_schema_id) {
             current = parse(snapshot.schema_id)?;
@@ -164,15 +198,15 @@ impl Side {
         }
         let (schema, schema_json) = current;
         let branch = Arc::new(Branch::new(folder, Arc::new(Schema { options, ..schema }), zone));
-        Ok(Some(Side { branch, resolved, newest_schema_id, schema_json }))
+        Ok(Side { branch, resolved, newest_schema_id, schema_json })
     }
 
     /// The caller's options as they apply to another branch, which has its own buckets and snapshot ids.
-    fn options_for(&self, other: &Folder, given: &Options) -> Result<Options> {
+    fn options_for(&self, other: &Folder, latest: &Latest, given: &Options) -> Result<Options> {
         let options = given.without(&["bucket"]).with([("branch", other.branch.name())]);
         Ok(match (given.commits(), &self.resolved.travelled) {
             (Ok(Commits::Travel(Travel::Snapshot(_))), Some(snapshot)) => {
-                options.with([("scan.snapshot-id", view::id_at(other, snapshot.time_millis)?.to_string())])
+                options.with([("scan.snapshot-id", view::id_at(other, latest, snapshot.time_millis)?.to_string())])
             }
             _ => options,
         })
@@ -196,7 +230,7 @@ impl Side {
     }
 }
 
-fn laid_over(stored: &Options, given: &Options) -> Result<Options> {
+fn laid_over(stored: &Options, given: &Options, has_catalog: bool) -> Result<Options> {
     let is_changed =
         |key: &&str| given.entries().get(*key).is_some_and(|value| stored.entries().get(*key) != Some(value));
     if let Some(key) = FIXED_OPTIONS.split_whitespace().find(is_changed) {
@@ -205,9 +239,10 @@ fn laid_over(stored: &Options, given: &Options) -> Result<Options> {
         )));
     }
     let options = stored.with(given.entries());
-    if stored.query_auth.get()? || options.query_auth.get()? {
-        return Err(Error::unsupported("it has query-auth.enabled, and only its catalog knows who may read what"));
-    }
     options.table_type.get()?;
-    Ok(options)
+    match stored.query_auth.get()? || options.query_auth.get()? {
+        true if has_catalog => Ok(options.with([("query-auth.enabled", "true")])),
+        true => Err(Error::unsupported("it has query-auth.enabled, and only its catalog knows who may read what")),
+        false => Ok(options),
+    }
 }

@@ -23,6 +23,7 @@ use futures::stream::BoxStream;
 pub(crate) use hdfs::Mounts;
 use named::Named;
 use object_store::path::Path;
+pub(crate) use objects::{BAD_CERTIFICATE, causes, http_options};
 use paimon_scan_error::{Error, Result};
 
 use crate::retry::Attempt;

@@ -17,9 +17,11 @@ use crate::retry::Fault;
 
 const IDLE_CONNECTIONS: usize = 64;
 const STATUS: &str = "status code: ";
+/// No later attempt would be shown another certificate.
+pub(crate) const BAD_CERTIFICATE: &str = "invalid peer certificate";
 
 /// `urls` are all that the client may call.
-pub(super) fn http_options<'a>(urls: impl IntoIterator<Item = &'a str>) -> ClientOptions {
+pub(crate) fn http_options<'a>(urls: impl IntoIterator<Item = &'a str>) -> ClientOptions {
     // It fails only when a provider is already installed.
     #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds with only a C compiler")]
     rustls::crypto::ring::default_provider().install_default().ok();
@@ -99,7 +101,7 @@ impl Client for Objects {
     }
 }
 
-fn causes<'a>(error: &'a (dyn StdError + 'static)) -> impl Iterator<Item = &'a (dyn StdError + 'static)> {
+pub(crate) fn causes<'a>(error: &'a (dyn StdError + 'static)) -> impl Iterator<Item = &'a (dyn StdError + 'static)> {
     std::iter::successors(Some(error), |&cause| cause.source())
 }
 
@@ -126,8 +128,7 @@ fn translate(error: object_store::Error) -> Fault {
     let cause = without_queries(&root.map_or(text.clone(), |root| format!("{text}: {root}")));
     match error {
         object_store::Error::NotFound { .. } => Error::new(Kind::NotFound, "it does not exist").into(),
-        // No later attempt would be shown another certificate.
-        _ if cause.contains("invalid peer certificate") => Error::new(Kind::Io, cause).into(),
+        _ if cause.contains(BAD_CERTIFICATE) => Error::new(Kind::Io, cause).into(),
         _ if causes(&error).any(|cause| cause.is::<HttpError>()) => Fault::Passing(Error::new(Kind::Io, cause)),
         _ => Error::new(Kind::Io, cause).into(),
     }

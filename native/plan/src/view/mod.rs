@@ -10,7 +10,7 @@ use paimon_scan_table::literal::Literal;
 use paimon_scan_table::options::{Commits, Travel};
 use paimon_scan_table::{Options, TypeKind, Zone};
 
-use crate::{Folder, Snapshot};
+use crate::{Folder, Latest, Snapshot};
 
 /// What is read of one branch. It names no "latest", so it means the same whenever it is read.
 #[derive(Clone, Debug, Default)]
@@ -52,8 +52,8 @@ impl View {
 }
 
 /// Looks up the branch's latest snapshot once, and resolves every option against it.
-pub(crate) fn resolve(folder: &Folder, options: &Options, zone: &Zone) -> Result<Resolved> {
-    let history = History::new(folder, folder.latest()?);
+pub(crate) fn resolve(folder: &Folder, newest: &Latest, options: &Options, zone: &Zone) -> Result<Resolved> {
+    let history = History::new(folder, newest.find(folder)?);
     let latest = history.latest.clone();
     let mut travelled = None;
     let since = |millis| View { created_since: Some(millis), ..View::of(latest.clone()) };
@@ -77,12 +77,18 @@ pub(crate) fn resolve(folder: &Folder, options: &Options, zone: &Zone) -> Result
         Commits::BetweenTimes(start, end) => incremental::between_times(&history, options, &start, &end, zone)?,
         Commits::ToAutoTag(name) => incremental::to_auto_tag(folder, options, &name)?,
     };
+    // A tag names its snapshot without the history.
+    if let (Latest::Snapshot(_), Some(chosen)) = (newest, &view.snapshot)
+        && latest.as_ref().is_none_or(|latest| chosen.id > latest.id)
+    {
+        return Err(Error::invalid(format!("the catalog has not published snapshot {}", chosen.id)));
+    }
     Ok(Resolved { latest, travelled, view })
 }
 
 /// The id that stands, in another branch, for a commit made at `millis`.
-pub(crate) fn id_at(folder: &Folder, millis: i64) -> Result<i64> {
-    Ok(History::new(folder, folder.latest()?).at_or_before(millis)?.map_or(1, |snapshot| snapshot.id))
+pub(crate) fn id_at(folder: &Folder, newest: &Latest, millis: i64) -> Result<i64> {
+    Ok(History::new(folder, newest.find(folder)?).at_or_before(millis)?.map_or(1, |snapshot| snapshot.id))
 }
 
 fn travel(history: &History, to: Travel, zone: &Zone) -> Result<Snapshot> {
