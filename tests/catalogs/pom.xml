@@ -197,6 +197,7 @@
             <configuration>
               <reportNameSuffix>paimon-${older.paimon.version}</reportNameSuffix>
               <excludes>
+                <exclude>**/CommandLineTest.java</exclude>
                 <exclude>**/VendedTokenTest.java</exclude>
               </excludes>
               <systemPropertyVariables>

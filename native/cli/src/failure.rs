@@ -77,12 +77,6 @@ fn cannot_write(cause: impl std::fmt::Display) -> Failure {
     Error::new(Kind::Io, format!("cannot write the output: {cause}")).into()
 }
 
-/// The error for a local file that the user named.
-pub fn file_error(path: &std::path::Path, cause: &io::Error) -> Error {
-    let kind = if cause.kind() == io::ErrorKind::NotFound { Kind::NotFound } else { Kind::Io };
-    Error::new(kind, format!("{}: {cause}", path.display()))
-}
-
 /// Runs `work`, and makes an error of a panic in it.
 pub fn guarded<T>(work: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(work))

@@ -1,85 +1,109 @@
 //! A descriptor and its splits, from a table or from a saved plan.
 
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
 use paimon_scan_error::{Error, Result};
-use paimon_scan_io::StorageOptions;
-use paimon_scan_plan::Counts;
-use paimon_scan_scan::{Reader, ScanOptions};
-use paimon_scan_table::descriptor::{Condition, Document, FilterMode, from_json};
-use paimon_scan_table::{Field, Zone};
+use paimon_scan_query::{Plan, Query, Read, Settings, Storage, Table};
+use paimon_scan_resources::Resources;
+use paimon_scan_scan::ScanOptions;
+use paimon_scan_table::descriptor::Document;
 
-use crate::args::QueryArgs;
-use crate::planning::Opened;
-use crate::{columns, environment, saved, sql};
+use crate::args::{RowArgs, TableArgs};
+use crate::saved;
 
-/// The columns that a read returns.
-pub fn fields(description: &Document) -> Result<Vec<Field>> {
-    Ok(Reader::new(&description.bytes())?.columns().to_vec())
+/// What the first argument names.
+pub enum Named {
+    Table(Box<Table>),
+    Saved { path: PathBuf, description: Box<Document>, storage: Storage },
 }
 
-/// Adds the query's columns, filter and limit, and checks them.
-fn narrow(description: &mut Document, query: &QueryArgs) -> Result<()> {
-    let all = fields(description)?;
-    if let Some(list) = &query.columns {
-        description.columns = Some(columns::selectors(list, &all)?);
+impl Named {
+    pub fn open(args: &TableArgs) -> Result<Self> {
+        let (settings, storage) = (settings(args)?, Storage::of_user(pairs(&args.storage, "--storage")?)?);
+        let Some(path) = saved::descriptor_path(&args.table) else {
+            let resources = Resources::new(args.memory.unwrap_or(ScanOptions::default().memory_bytes));
+            return Ok(Self::Table(Table::open(&args.table, &settings, storage, resources, None)?.into()));
+        };
+        if !settings.is_default() {
+            return Err(Error::invalid(
+                "a saved plan fixes its catalog, snapshot, branch, options, zone and release; plan again",
+            ));
+        }
+        let (description, storage) = (saved::load_descriptor(&path)?, storage.with_those_of(&settings));
+        storage.warn_of_profile(&description.location);
+        Ok(Self::Saved { path, description: description.into(), storage })
     }
-    if let Some(condition) = &query.condition {
-        let zone = description.time_zone.as_deref().map(Zone::parse).transpose()?.unwrap_or_default();
-        let added: Condition = from_json(&sql::filter(condition, &all, &zone)?)?;
-        description.filter = Some(description.filter.take().into_iter().rfold(added, |added, old| old.and(added)));
-        description.filter_mode = Some(FilterMode::Exact);
+
+    pub fn description(&self) -> &Document {
+        match self {
+            Self::Table(table) => table.description(),
+            Self::Saved { description, .. } => description,
+        }
     }
-    description.limit = description.limit.into_iter().chain(query.limit).min();
-    fields(description).map(drop)
+}
+
+fn settings(args: &TableArgs) -> Result<Settings> {
+    Ok(Settings {
+        warehouse: args.warehouse.clone(),
+        catalog: pairs(&args.catalog, "--catalog")?,
+        options: pairs(&args.options, "--option")?,
+        snapshot: args.snapshot,
+        tag: args.tag.clone(),
+        time: args.time.clone(),
+        branch: args.branch.clone(),
+        time_zone: args.time_zone.clone(),
+        paimon_version: args.paimon_version.clone(),
+    })
+}
+
+/// No value is repeated in an error, since it may be a secret.
+fn pairs(texts: &[String], flag: &str) -> Result<BTreeMap<String, String>> {
+    let mut pairs = BTreeMap::new();
+    for (number, text) in (1..).zip(texts) {
+        let Some((key, value)) = text.split_once('=').filter(|(key, _)| !key.trim().is_empty()) else {
+            return Err(Error::invalid(format!("{flag} number {number} is not of the form KEY=VALUE")));
+        };
+        if pairs.insert(key.trim().to_owned(), value.to_owned()).is_some_and(|earlier| earlier != value) {
+            return Err(Error::invalid(format!("{flag} gives {:?} twice, with different values", key.trim())));
+        }
+    }
+    Ok(pairs)
 }
 
 pub struct Job {
-    pub description: Document,
-    pub splits: Vec<Vec<u8>>,
-    pub storage: StorageOptions,
+    pub plan: Plan,
     /// The defaults, unless the plan is a host's dump of a scan.
     pub options: ScanOptions,
-    /// What planning did, unless the plan was a saved one.
-    pub planning: Option<Planning>,
-}
-
-pub struct Planning {
-    pub snapshot: Option<i64>,
-    pub counts: Counts,
+    /// A saved plan does not say which snapshot it reads, or what was pruned.
+    pub is_saved: bool,
 }
 
 impl Job {
-    pub fn new(query: &QueryArgs) -> Result<Self> {
-        let storage = environment::storage(&query.table)?;
-        if let Some(path) = saved::descriptor_path(&query.table.table) {
-            let mut description = saved::load_descriptor(&path, &query.table)?;
-            // Its planner may have left out files that only other columns or other rows need.
-            let is_narrowed = description.columns.is_some() || description.limit.is_some();
-            if is_narrowed && (query.columns.is_some() || query.condition.is_some()) {
-                return Err(Error::invalid(
-                    "--columns and --where do not apply to a plan that was saved with columns or a limit; plan again",
-                ));
+    /// `query` holds what the command adds to the arguments that all commands share.
+    pub fn new(args: &RowArgs, query: Query) -> Result<Self> {
+        let query = Query { condition: args.condition.clone(), limit: args.limit, ..query };
+        let (path, description, storage) = match Named::open(&args.table)? {
+            Named::Table(table) if args.splits.is_empty() => {
+                return Ok(Self { plan: table.plan(&query)?, options: ScanOptions::default(), is_saved: false });
             }
-            narrow(&mut description, query)?;
-            return Ok(Self {
-                description,
-                splits: saved::load_splits(&path, &query.splits)?,
-                storage,
-                options: saved::load_options(&path)?,
-                planning: None,
-            });
+            Named::Table(_) => {
+                return Err(Error::invalid(format!("--split needs a saved plan, and {} is not one", args.table.table)));
+            }
+            Named::Saved { path, description, storage } => (path, description, storage),
+        };
+        // Its planner may have left out files that only other columns or other rows need.
+        let is_narrowed = description.columns.is_some() || description.limit.is_some();
+        let names_columns = query.columns.as_ref().is_some_and(|names| !names.is_empty());
+        if is_narrowed && (names_columns || query.condition.is_some() || query.order_by.is_some()) {
+            return Err(Error::invalid(
+                "--columns, --where and --order-by do not apply to a plan that was saved with columns or a limit; \
+                 plan again",
+            ));
         }
-        if !query.splits.is_empty() {
-            return Err(Error::invalid(format!("--split needs a saved plan, and {} is not one", query.table.table)));
-        }
-        let mut opened = Opened::new(&query.table, &storage)?;
-        narrow(&mut opened.description, query)?;
-        let (splits, planning) = opened.plan()?;
-        Ok(Self {
-            description: opened.description,
-            splits,
-            storage,
-            options: ScanOptions::default(),
-            planning: Some(planning),
-        })
+        let splits = saved::load_splits(&path, &args.splits)?;
+        let read = Read::of(*description, &query, Some(&splits))?;
+        let plan = Plan { read, splits, storage, snapshot: None, counts: Default::default() };
+        Ok(Self { plan, options: saved::load_options(&path)?, is_saved: true })
     }
 }

@@ -1,25 +1,19 @@
-//! The `paimon-scan` binary: reads a table with no JVM and no catalog.
+//! The `paimon-scan` binary: reads a table with no JVM.
 //!
-//! It is a host like any other. `job` turns the arguments into a descriptor and splits, by planning a table
-//! (`planning`) or by loading a saved plan (`saved`). Each command in `commands` then does one thing with that job.
+//! It is a host like any other. `job` turns the arguments into a descriptor and splits, by planning a table with
+//! `paimon-scan-query` or by loading a saved plan (`saved`). Each command in `commands` then does one thing with that job.
 
 mod args;
-mod columns;
 mod commands;
-mod environment;
 mod failure;
 mod job;
-mod literal;
-mod location;
 mod output;
-mod planning;
-mod read_options;
+mod run;
 mod saved;
 mod secrets;
-mod sql;
+mod split_text;
 mod terminal;
 mod warnings;
-mod zone;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -30,7 +24,7 @@ use clap::Parser;
 fn main() -> ExitCode {
     // The library turns the panics that it catches into errors, which are reported once, below.
     std::panic::set_hook(Box::new(|_| {}));
-    warnings::install();
+    paimon_scan_query::warnings::install(warnings::warn);
     let command = match Cli::try_parse() {
         Ok(cli) => cli.command,
         Err(error) if error.use_stderr() => {
@@ -42,6 +36,7 @@ fn main() -> ExitCode {
     };
     let outcome = failure::guarded(|| match &command {
         Command::Read(args) => commands::read(args),
+        Command::Count { rows, work } => commands::count(rows, work),
         Command::Schema { table, json } => commands::schema(table, *json),
         Command::Plan { query, output, split_size } => commands::plan(query, output, *split_size),
         Command::Explain(query) => commands::explain(query),

@@ -6,13 +6,12 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use paimon_scan_error::{Context, Error, Result};
+use paimon_scan_query::{file_error, local_path};
 use paimon_scan_scan::ScanOptions;
 use paimon_scan_table::descriptor::{Document, MOST_BYTES, parse_limited};
 use serde_json::Value as Json;
 
-use crate::args::TableArgs;
-use crate::failure::file_error;
-use crate::location::local_path;
+use crate::split_text;
 
 const DESCRIPTOR: &str = "descriptor.json";
 /// Stands for the splits of a plan that has none.
@@ -63,14 +62,7 @@ pub fn descriptor_path(text: &str) -> Option<PathBuf> {
     [path.join(DESCRIPTOR), path].into_iter().find(|path| path.exists() && !path.is_dir() && !is_table)
 }
 
-pub fn load_descriptor(path: &Path, args: &TableArgs) -> Result<Document> {
-    let version_flags = [&args.tag, &args.time, &args.branch, &args.time_zone, &args.paimon_version];
-    if args.snapshot.is_some()
-        || version_flags.iter().any(|flag| flag.is_some())
-        || !crate::environment::options(args, None)?.entries().is_empty()
-    {
-        return Err(Error::invalid("a saved plan fixes its snapshot, branch, options, zone and release; plan again"));
-    }
+pub fn load_descriptor(path: &Path) -> Result<Document> {
     let mut bytes = Vec::new();
     let read = File::open(path).and_then(|file| file.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes));
     read.map_err(|error| file_error(path, &error))?;
@@ -91,11 +83,15 @@ pub fn load_options(descriptor: &Path) -> Result<ScanOptions> {
     Ok(ScanOptions { spill_folder: None, dump_folder: None, ..options.within(|| path.display())? })
 }
 
-/// The `chosen` files, or else all the splits beside the descriptor.
+/// The `chosen` splits, each a file or Base64 text, or else all the splits beside the descriptor.
 pub fn load_splits(descriptor: &Path, chosen: &[PathBuf]) -> Result<Vec<Vec<u8>>> {
     let read = |path: &Path| fs::read(path).map_err(|error| file_error(path, &error));
     if !chosen.is_empty() {
-        return chosen.iter().map(|path| read(path)).collect();
+        let splits = |path: &PathBuf| match read(path) {
+            Ok(bytes) => Ok(split_text::decode(&bytes).unwrap_or_else(|| vec![bytes])),
+            Err(error) => split_text::decode(path.as_os_str().as_encoded_bytes()).ok_or(error),
+        };
+        return Ok(chosen.iter().map(splits).collect::<Result<Vec<_>>>()?.concat());
     }
     let folder = descriptor.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
     let mut counts: Vec<usize> = names(folder)?.iter().filter_map(|name| count_in(name)).collect();

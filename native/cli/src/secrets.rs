@@ -2,12 +2,14 @@
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use paimon_scan_error::secrets::masked;
+use paimon_scan_query::is_of_storage;
 
 const WORDS: &[&str] = &[
     "secret",
     "password",
     "token",
     "signature",
+    "header.",
     "access.key",
     "accesskey",
     "account.key",
@@ -70,8 +72,9 @@ fn in_location(argument: &str) -> [Option<&str>; 2] {
 /// Whether it is spelt like a storage option that holds a secret, unlike a column such as `auth_token`.
 fn is_key(word: &str) -> bool {
     let dotted = word.trim_start_matches('-').to_ascii_lowercase().replace(['-', '_'], ".");
-    let is_option = word.contains('-') || crate::environment::is_of_storage(word) || WORDS.contains(&&*dotted);
+    let is_option =
+        word.contains('-') || is_of_storage(word) || word.starts_with("header.") || WORDS.contains(&&*dotted);
     let is_plain = word.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c));
     let is_secret = WORDS.iter().any(|secret| dotted.contains(secret)) || dotted == "azure.key";
-    is_option && is_plain && !dotted.ends_with("file") && is_secret
+    is_option && is_plain && !["file", "provider", "enabled"].iter().any(|end| dotted.ends_with(end)) && is_secret
 }

@@ -8,6 +8,8 @@ use std::process::{Command, Stdio};
 
 use arrow::array::RecordBatch;
 use arrow::ipc::reader::StreamReader;
+use base64::Engine;
+use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
 use serde_json::{Value as Json, json};
 use tempfile::TempDir;
@@ -15,7 +17,7 @@ use tempfile::TempDir;
 const SHOP: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/warehouse/shop.db");
 
 fn command(args: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_paimon-scan"));
+    let mut command = Command::new(std::env::var_os("CARGO_BIN_EXE_paimon-scan").unwrap());
     command.args(args).current_dir(SHOP).env_clear().env("TZ", "UTC");
     command
 }
@@ -73,6 +75,8 @@ fn first_file(folder: PathBuf) -> PathBuf {
 fn flags_choose_the_rows() {
     let snapshot: Json =
         serde_json::from_slice(&fs::read(format!("{SHOP}/orders/snapshot/snapshot-1")).unwrap()).unwrap();
+    let in_utc = jiff::Timestamp::from_millisecond(snapshot["timeMillis"].as_i64().unwrap()).unwrap();
+    let eastern = jiff::tz::offset(8).to_datetime(in_utc);
     let (first, latest) = ("1,10.50 2,20.00 3,30.00", "1,-11.25 3,30.00 4,40.00");
     for (args, expected) in [
         (&["orders"][..], latest),
@@ -82,7 +86,9 @@ fn flags_choose_the_rows() {
         (&["orders$branch_fix"], first),
         (&["orders", "--time", &snapshot["timeMillis"].to_string()], first),
         (&["orders", "--time", "2999-01-01 00:00:00"], latest),
-        (&["orders", "--option", "scan.snapshot-id=1"], first),
+        (&["orders", "--time", &in_utc.to_string(), "--time-zone", "Asia/Shanghai"], first),
+        (&["orders", "--time", &format!("{}+08:00", eastern), "--memory", "1.5GB"], first),
+        (&["orders", "--option", "scan.snapshot-id=1", "--option", "sort-engine=min-heap"], first),
         (&["orders", "--where", "total = 10.50"], ""),
         (&["orders", "--where", "-12 < total AND (address.zip = 100 OR region LIKE 'w%')"], "1,-11.25 3,30.00"),
         (&["orders", "--where", "total > 35", "--limit", "1"], "4,40.00"),
@@ -208,23 +214,216 @@ fn a_failed_read_leaves_the_old_output() {
 }
 
 #[test]
-fn rows_that_may_not_be_those_meant_come_with_a_warning() {
-    let (status, message) = failure(&["read", "orders", "--option", "incremental-between=1,2"]);
-    assert!(status == 0 && message.contains("deletes among them"), "{message}");
+fn changes_carry_their_kind() {
+    let (_folder, plan) = scratch("plan");
+    for range in ["incremental-between=1,2", "incremental-between=a,b", "scan.mode=latest-delta"] {
+        assert_eq!(rows(&["events", "--option", range, "--columns", "id"]), "+I,61 -D,60");
+        text(&["plan", "events", "--option", range, "--columns", "id,rowkind", "--output", &plan]);
+        assert_eq!(rows(&[&plan]), "60,-D 61,+I");
+    }
+    let changes = ["events", "--option", "incremental-between=1,2"];
+    assert_eq!(rows(&[&changes[..], &["--columns", "id", "--where", "rowkind = '-D'"]].concat()), "-D,60");
+    assert_eq!(rows(&[&changes[..], &["--columns", "id", "--row-kind=false"]].concat()), "60 61");
+    let header =
+        |range| text(&["read", "events", "--option", range, "--format", "csv"]).lines().next().unwrap().to_owned();
+    assert!(header("incremental-between=1,2").starts_with("rowkind,id,"));
+    assert_eq!(header("incremental-between=2,2"), header("incremental-between=1,2"));
+    assert!(text(&["read", "numbers", "--option", "incremental-between=0,1", "-n", "1"]).starts_with("part "));
+    assert!(failure(&["read", "events", "--row-kind"]).1.contains("only to an incremental read"));
+
+    text(&[&["plan"], &changes[..], &["--output", &plan]].concat());
+    assert_eq!(rows(&[&plan, "--columns", "id"]), "+I,61 -D,60");
+    // A plan from another host, whose descriptor names the table itself.
+    let path = format!("{plan}/descriptor.json");
+    let mut descriptor: Json = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    descriptor["systemTable"].take();
+    descriptor["schema"]["options"] = json!({"bucket": "2"});
+    fs::write(path, descriptor.to_string()).unwrap();
+    assert_eq!(rows(&[&plan, "--columns", "id"]), "+I,61 -D,60");
+}
+
+#[test]
+fn an_arrow_pipe_has_the_kinds_of_changes_or_a_warning() {
+    let read = ["read", "events", "--option", "incremental-between=a,b", "--format", "arrow"];
+    let first_column = |stream: &[u8]| StreamReader::try_new(stream, None).unwrap().schema().field(0).name().clone();
+    assert_eq!(first_column(&bytes(&[&read[..], &["--row-kind"]].concat())), "rowkind");
+    let (_folder, path) = scratch("changes.arrows");
+    text(&[&read[..], &["--output", &path]].concat());
+    assert_eq!(first_column(&fs::read(path).unwrap()), "rowkind");
+    let output = command(&read).output().unwrap();
+    assert_eq!(first_column(&output.stdout), "id");
+    assert!(String::from_utf8(output.stderr).unwrap().contains("pass --row-kind"));
+}
+
+/// The ids of the rows of `events` that a read gives, in its order.
+fn ids(args: &[&str]) -> Vec<u32> {
+    let csv = text(&[&["read", "events", "--columns", "id", "--format", "csv"], args].concat());
+    csv.lines().skip(1).map(|id| id.parse().unwrap()).collect()
+}
+
+#[test]
+fn conditions_take_keys_truth_values_and_any_case() {
+    let is_web = |id: u32| id % 5 < 3 && id.is_multiple_of(3);
+    let cases: [(&str, &dyn Fn(u32) -> bool); 13] = [
+        ("props['src'] = 'web'", &is_web),
+        ("PROPS['src'] <> 'web'", &|id| id % 5 < 3 && !is_web(id)),
+        ("props['src'] IS NULL", &|id| id % 5 >= 3),
+        ("props['src'] = 'web' AND id > 30", &|id| is_web(id) && id > 30),
+        ("props['other'] = 'it''s' OR props IS NULL", &|id| (id % 5 == 3 && id % 3 == 2) || id % 5 == 4),
+        ("props['src'] = 'web' OR at > '1970-01-01 00:00:07.5'", &|id| is_web(id) || (id % 9 == 8 && id % 11 != 10)),
+        ("props['none'] = '' OR price = -1 OR day = '1969-12-31'", &|id| id % 20 == 0 || id % 8 == 1),
+        ("(props['src'] = 'web') IS NOT TRUE", &|id| !is_web(id)),
+        ("paid IS TRUE", &|id| id % 3 == 0),
+        ("Paid IS FALSE", &|id| id % 3 == 1),
+        ("paid IS NOT TRUE", &|id| id % 3 != 0),
+        ("NOT paid IS NOT FALSE", &|id| id % 3 == 1),
+        ("(paid OR name = 'n1') IS NOT FALSE", &|id| id % 3 != 1 || id % 4 == 3 || id % 12 == 1),
+    ];
+    for (condition, passes) in cases {
+        let expected: Vec<u32> = (0..60).chain([61]).filter(|id| passes(*id)).collect();
+        let mut got = ids(&["--where", condition]);
+        assert_eq!(ids(&["--where", condition, "--limit", "3"]), got[..3], "{condition}");
+        got.sort();
+        assert_eq!(got, expected, "{condition}");
+        assert_eq!(text(&["count", "events", "--where", condition]), format!("{}\n", expected.len()), "{condition}");
+    }
+    assert_eq!(
+        rows(&["notes", "--columns", "score", "--where", "array_contains(tags['k'], DATE '1969-12-31')"]),
+        "-1.5"
+    );
+    let (_folder, plan) = scratch("plan");
+    assert_eq!(failure(&["plan", "events", "--where", "props['src'] = 'web'", "--output", &plan]).0, 3);
+}
+
+#[test]
+fn columns_take_a_star_keys_and_any_case() {
+    assert_eq!(text(&["read", "orders", "--columns", "*"]), text(&["read", "orders"]));
+    let read =
+        |columns| text(&["read", "events", "-c", columns, "-w", "props['src'] = 'app' AND id = 1", "-f", "jsonl"]);
+    assert_eq!(read("ID,Props['src'],props['a,b']"), "{\"id\":1,\"props\":{\"src\":\"app\",\"a,b\":null}}\n");
+    assert_eq!(read("props"), "{\"props\":[[\"src\",\"app\"]]}\n");
+}
+
+#[test]
+fn an_order_gives_the_first_rows() {
+    for (order, condition, expected) in [
+        ("id DESC", "true", [61, 59, 58]),
+        ("score DESC, id", "true", [1, 8, 15]),
+        ("score, id desc", "true", [56, 49, 42]),
+        ("score NULLS LAST, id", "id < 8", [5, 2, 3]),
+        ("price DESC, AT, id", "true", [27, 47, 7]),
+        ("props['src'] DESC, day NULLS LAST, id", "true", [0, 57, 42]),
+        ("id DESC", "props['src'] = 'app'", [61, 55, 52]),
+    ] {
+        assert_eq!(ids(&["--order-by", order, "--where", condition, "--limit", "3"]), expected, "{order}");
+    }
+    let args = ["read", "numbers", "--order-by", "n DESC", "--limit", "9000", "--columns", "n", "--format", "csv"];
+    assert!(text(&args).lines().skip(1).map(|n| n.parse::<u32>().unwrap()).eq((91_000..100_000).rev()));
+    assert_eq!(
+        rows(&["orders", "--order-by", "address.zip DESC", "-n", "1", "-c", "address.city"]),
+        r#""{""city"":""city 4""}""#
+    );
+    for (args, words) in [
+        (&["orders", "--order-by", "id"][..], "--limit"),
+        (&["orders", "--order-by", "address", "-n", "1"], "has no order"),
+        (&["orders", "--order-by", "id dsc", "-n", "1"], "did you mean"),
+        (&["orders", "--order-by", "totl", "-n", "1"], "did you mean \"total\"?"),
+        (&["numbers", "--order-by", "n", "-n", "100000", "--memory", "2MiB"], "first rows of the order"),
+    ] {
+        let (status, message) = failure(&[&["read"], args].concat());
+        assert!(status != 0 && message.contains(words), "{args:?}: {message}");
+    }
+}
+
+#[test]
+fn count_is_the_number_of_rows_that_a_read_gives() {
+    for (args, expected) in [
+        (&["numbers", "--threads", "3"][..], "100000"),
+        (&["numbers", "--where", "n >= 99990"], "10"),
+        (&["numbers", "--limit", "7"], "7"),
+        (&["orders"], "3"),
+        (&["orders", "--where", "id = 2"], "0"),
+        (&["orders$snapshots"], "2"),
+        (&["events", "--option", "incremental-between=a,b"], "2"),
+    ] {
+        assert_eq!(text(&[&["count"], args].concat()).trim_end(), expected, "{args:?}");
+    }
+}
+
+#[test]
+fn json_is_one_array() {
+    let parsed =
+        |args: &[&str]| serde_json::from_str::<Json>(&text(&[&["read", "--format", "json"], args].concat())).unwrap();
+    assert_eq!(parsed(&["orders", "--where", "id = 2"]), json!([]));
+    assert_eq!(parsed(&["orders", "--where", "id = 3", "--columns", "id"]), json!([{"id": 3}]));
+    assert_eq!(parsed(&["numbers", "--where", "n > 20000 AND n <= 30000"]).as_array().unwrap().len(), 10_000);
+}
+
+#[test]
+fn a_warehouse_names_its_tables() {
+    for (args, expected) in [
+        (&["shop.orders", "--warehouse", ".."][..], "1 3 4"),
+        (&["`shop`.`orders`", "--catalog", "warehouse=../", "--catalog", "metastore=filesystem"], "1 3 4"),
+        (&["shop.orders$branch_fix$audit_log", "--warehouse", "file:.."], "1 2 3"),
+    ] {
+        assert_eq!(rows(&[args, &["--columns", "id"]].concat()), expected, "{args:?}");
+    }
+    for (args, words) in [
+        (&["shop.order", "--warehouse", ".."][..], "did you mean \"orders\"?"),
+        (&["orders", "--warehouse", ".."], "DATABASE.TABLE"),
+        (&["acme.orders_2025"], "needs a warehouse or a catalog"),
+        (&["shop.orders", "--catalog", "warehose=.."], "did you mean \"warehouse\"?"),
+        (&["shop.orders", "--warehouse", "..", "--catalog", "metastore=hive"], "\"hive\" is not supported"),
+        (&["shop.orders", "--warehouse", "..", "--catalog", "token=abcdefgh"], "needs a REST catalog"),
+    ] {
+        let (status, message) = failure(&[&["read"], args].concat());
+        assert!(status != 0 && message.contains(words), "{args:?}: {message}");
+    }
+}
+
+#[test]
+fn a_quoted_tilde_is_the_home_folder() {
+    let (home, table) = scratch("orders");
+    copy(&Path::new(SHOP).join("orders"), Path::new(&table));
+    for args in [&["plan", "~/orders", "--output", "~/plan"][..], &["read", "~/plan", "-c", "id", "-o", "~/ids.csv"]] {
+        assert!(command(args).env("HOME", home.path()).output().unwrap().status.success(), "{args:?}");
+    }
+    assert_eq!(fs::read_to_string(home.path().join("ids.csv")).unwrap().lines().count(), 4);
+}
+
+#[test]
+fn a_split_may_be_in_base64() {
+    let (_folder, plan) = scratch("plan");
+    text(&["plan", "orders", "--output", &plan]);
+    let [first, second] = [1, 2].map(|number| fs::read(format!("{plan}/split-{number}-of-2.bin")).unwrap());
+    let (file, plain) = (format!("{plan}/split-1-of-2.bin"), STANDARD.encode(&first));
+    let expected = rows(&[&plan, "--split", &file]);
+    assert_eq!(rows(&[&plan, "--split", &URL_SAFE_NO_PAD.encode(&first)]), expected);
+    let wrapped = plain.as_bytes().chunks(76).collect::<Vec<_>>().join(&b"\r\n"[..]);
+    for logged in [format!("{plain}\n").into_bytes(), format!("\u{feff}\"{plain}\"").into_bytes(), wrapped] {
+        fs::write(&file, logged).unwrap();
+        assert_eq!(rows(&[&plan, "--split", &file]), expected);
+    }
+    fs::write(&file, format!("{plain}\n{}\n", STANDARD.encode(second))).unwrap();
+    assert_eq!(rows(&[&plan, "--split", &file]), rows(&["orders"]));
 }
 
 #[test]
 fn an_option_that_would_not_do_what_it_says_is_refused() {
     for (flag, option, words) in [
-        ("--option", "scan.snapshot_id=1", "use --snapshot"),
-        ("--option", "snapshot-id=1", "use --snapshot"),
-        ("--option", "versionAsOf=1", "use --snapshot"),
-        ("--option", "scan.tag=first", "use --tag"),
-        ("--option", "scan.partitions=region=east", "use --where"),
+        ("--option", "scan.snapshot_id=1", r#"did you mean "scan.snapshot-id"?"#),
+        ("--option", "snapshot-id=1", r#"did you mean "scan.snapshot-id"?"#),
+        ("--option", "versionAsOf=1", r#"did you mean "scan.version"?"#),
+        ("--option", "scan.tag=first", r#"did you mean "scan.tag-name"?"#),
+        ("--option", "scan.partitions=region=east", "give a condition"),
         ("--option", "scan.bounded.watermark=1", "has no effect"),
         ("--option", "incremental-betwen=1,2", r#"did you mean "incremental-between"?"#),
         ("--option", "deletion-vectors.enabled=true", "cannot be set for a read"),
-        ("--storage", "scan.snapshot-id=1", "pass it with --option"),
+        ("--storage", "scan.snapshot-id=1", "no storage option, but a table option"),
+        ("--storage", "versionAsOf=1", "no storage option"),
+        ("--option", "incremental-between-scan-mode=diff", "no effect without incremental-between"),
+        ("--option", "write-only=true", "has no effect"),
+        ("--catalog", "scan.snapshot-id=1", "has no effect"),
     ] {
         let (status, message) = failure(&["read", "orders", flag, option]);
         assert!(status == 2 && message.contains(words), "{option}: {message}");
@@ -295,6 +494,7 @@ fn a_mistake_is_named_with_its_near_match() {
         (&["orders", "--where", "id = 'x'"], "column \"id\": \"x\" is not a value of type INT"),
         (&["orders", "--tag", "frist"], "did you mean \"first\"?"),
         (&["orders", "--snapshot", "1", "--option", "scan.snapshot-id=2"], "given both"),
+        (&["orders", "--option", "scan.version=1", "--option", "scan.version=2"], "twice"),
         (&["orders", "--memory", "lots"], "such as 64MiB"),
         (&["orders", "--memory", "1k"], "raise the budget"),
         (&["orders", "--time-zone", "Mars"], "\"Mars\" is unknown"),
@@ -380,6 +580,10 @@ fn a_secret_in_the_wrong_place_is_not_echoed() {
         "read|orders|--limit|secret-key=hush",
         "read|orders|--limit|password=hush",
         "read|azure.key=hush",
+        "read|orders|token=hush",
+        "read|orders|--limit|header.X-Key=hush",
+        "read|shop.orders|--catalog|uri=http://me:hush@127.0.0.1:1",
+        "read|shop.orders|--catalog|uri=127.0.0.1:1|--catalog|token=hush\n2",
         "read|s3.secret-key=hush$x",
         "read|s3://id:12/hush@b/t",
         "read|s3://id:x@hush@b/t",
@@ -460,7 +664,7 @@ fn schema_shows_columns_and_keys() {
 
 #[test]
 fn every_help_has_examples() {
-    for args in [&[][..], &["read"], &["schema"], &["plan"], &["explain"]] {
+    for args in [&[][..], &["read"], &["count"], &["schema"], &["plan"], &["explain"]] {
         assert!(text(&[args, &["--help"]].concat()).contains("Examples:\n  paimon-scan "), "{args:?}");
     }
 }

@@ -4,28 +4,28 @@ use indicatif::BinaryBytes;
 use paimon_scan_error::{Error, Result};
 use paimon_scan_expr::{Rules, partition_path};
 use paimon_scan_merge::MergePlan;
-use paimon_scan_scan::Reader;
+use paimon_scan_query::Plan;
+use paimon_scan_scan::ScanOptions;
 use paimon_scan_table::descriptor::Filter;
 use paimon_scan_table::split::{DataFile, FileMeta};
 use paimon_scan_table::{BinaryRow, Descriptor, Field, Schema, Split};
 
 use crate::args::QueryArgs;
 use crate::failure::Outcome;
-use crate::job::{Job, Planning};
+use crate::job::Job;
 use crate::terminal::{aligned, counted, print};
 
 pub fn explain(query: &QueryArgs) -> Outcome {
-    let job = Job::new(query)?;
-    let bytes = job.description.bytes();
-    let (descriptor, reader) = (Descriptor::parse(&bytes)?, Reader::new(&bytes)?);
+    let Job { plan, is_saved, .. } = Job::new(&query.rows, query.of_columns())?;
+    let descriptor = Descriptor::new(plan.read.description().clone())?;
 
     let header = ["split", "partition", "bucket", "files", "size", "stored rows", "runs", "read"];
     let (mut rows, mut refusals) = (vec![header.map(str::to_owned)], Vec::new());
     let (mut files, mut size, mut merges) = (0, 0, false);
-    for (number, bytes) in (1..).zip(&job.splits) {
+    for (number, bytes) in (1..).zip(&plan.splits) {
         let split = Split::decode(bytes).ok();
         let mut facts = split.as_ref().map(|split| Facts::of(split, &descriptor)).unwrap_or_default();
-        if let Err(reason) = reader.check(bytes, &job.storage) {
+        if let Err(reason) = plan.read.open(std::slice::from_ref(bytes), &plan.storage, ScanOptions::default()) {
             refusals.push(format!("Split {number} is unreadable: {reason}"));
             facts.method = "UNREADABLE".to_owned();
         }
@@ -50,12 +50,12 @@ pub fn explain(query: &QueryArgs) -> Outcome {
         ("Table:", format!("{}{system_table}", descriptor.location)),
         ("Branch:", descriptor.branch.id.name().to_owned()),
     ];
-    summary.extend(job.planning.iter().flat_map(planning));
+    summary.extend(planning(&plan).into_iter().filter(|_| !is_saved));
     summary.extend(skipping(&descriptor).filter(|_| merges).map(|text| ("In merges:", text)));
-    let splits = counted(job.splits.len() as u64, "split");
+    let splits = counted(plan.splits.len() as u64, "split");
     summary.push(("Reads:", format!("{splits}, {}, {}", counted(files, "data file"), BinaryBytes(size))));
     let summary = aligned(summary.into_iter().map(|(label, text)| [label.to_owned(), text]));
-    let sections = [summary, if job.splits.is_empty() { Vec::new() } else { aligned(rows) }, refusals.clone()];
+    let sections = [summary, if plan.splits.is_empty() { Vec::new() } else { aligned(rows) }, refusals.clone()];
     print(sections.into_iter().filter(|lines| !lines.is_empty()).collect::<Vec<_>>().join(&String::new()))?;
     if refusals.is_empty() {
         return Ok(());
@@ -67,7 +67,7 @@ fn or_dash(value: Option<impl ToString>) -> String {
     value.map_or_else(|| "-".to_owned(), |value| value.to_string())
 }
 
-fn planning(Planning { snapshot, counts }: &Planning) -> [(&'static str, String); 2] {
+fn planning(Plan { snapshot, counts, .. }: &Plan) -> [(&'static str, String); 2] {
     let pruned = [
         (counts.manifests_pruned, format!("{} of {}", counts.manifests_pruned, counted(counts.manifests, "manifest"))),
         (counts.files_pruned_by_partition, counted(counts.files_pruned_by_partition, "file") + " by partition"),

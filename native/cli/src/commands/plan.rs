@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use paimon_scan_error::Result;
-use paimon_scan_scan::Reader;
+use paimon_scan_query::Plan;
 
 use crate::args::QueryArgs;
 use crate::failure::Outcome;
@@ -12,12 +11,10 @@ use crate::saved;
 use crate::terminal::{counted, print};
 
 pub fn plan(query: &QueryArgs, folder: &Path, split_size: Option<usize>) -> Outcome {
-    let mut job = Job::new(query)?;
+    let Plan { read, mut splits, .. } = Job::new(&query.rows, query.of_columns())?.plan;
     if let Some(size) = split_size {
-        let reader = Reader::new(&job.description.bytes())?;
-        job.splits =
-            job.splits.iter().map(|split| reader.cut(split, size as u64)).collect::<Result<Vec<_>>>()?.concat();
+        splits = read.cut(&splits, size)?;
     }
-    saved::save(folder, &job.description, &job.splits)?;
-    print([format!("Wrote a descriptor and {} to {}", counted(job.splits.len() as u64, "split"), folder.display())])
+    saved::save(folder, read.descriptor()?, &splits)?;
+    print([format!("Wrote a descriptor and {} to {}", counted(splits.len() as u64, "split"), folder.display())])
 }

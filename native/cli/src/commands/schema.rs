@@ -1,21 +1,18 @@
 //! `schema`: a table's columns, keys and options.
 
 use paimon_scan_error::Result;
+use paimon_scan_scan::Reader;
 use paimon_scan_table::descriptor::Document;
 use paimon_scan_table::{Descriptor, Field, SystemTable};
 use serde_json::{Value as Json, json};
 
 use crate::args::TableArgs;
 use crate::failure::Outcome;
-use crate::planning::Opened;
+use crate::job::Named;
 use crate::terminal::{aligned, is_active, print};
-use crate::{environment, job, saved};
 
 pub fn schema(args: &TableArgs, as_json: bool) -> Outcome {
-    let mut description = match saved::descriptor_path(&args.table) {
-        Some(path) => saved::load_descriptor(&path, args)?,
-        None => Opened::new(args, &environment::storage(args)?)?.description,
-    };
+    let mut description = Named::open(args)?.description().clone();
     (description.columns, description.output) = (None, None);
     let descriptor = Descriptor::new(description.clone())?;
     let (table, columns) = (&descriptor.branch.schema, columns(&description, &descriptor)?);
@@ -56,5 +53,5 @@ fn columns(description: &Document, descriptor: &Descriptor) -> Result<Vec<Field>
     }
     let declared =
         |field: Field| table.field(&field.name).filter(|_| name != SystemTable::Binlog).cloned().unwrap_or(field);
-    Ok(job::fields(description)?.into_iter().map(declared).collect())
+    Ok(Reader::new(&description.bytes())?.columns().iter().cloned().map(declared).collect())
 }

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use arrow::array::RecordBatch;
-use paimon_scan_table::Field;
+use paimon_scan_table::{Field, special};
 
 use super::{Encoding, Stream, cell};
 use crate::failure::Outcome;
@@ -29,7 +29,7 @@ impl Csv {
         Self { fields, formulas, on_terminal, escaped: AtomicU64::new(0) }
     }
 
-    /// A number that we print may start with a minus and is no formula, so only stored text has `formulas` applied.
+    /// A number or a row kind that we print may start with a sign and runs nothing, so only stored text has `formulas` applied.
     fn field(&self, out: &mut String, text: &str, formulas: Formulas) {
         let is_formula = formulas == Formulas::Escape
             && (text.starts_with(['\t', '\r', '\n'])
@@ -70,7 +70,8 @@ impl Encoding for Csv {
                 if column.is_valid(row) {
                     text.clear();
                     cell::plain(&mut text, column, row, &field.data_type);
-                    let formulas = if field.data_type.kind.is_string() { self.formulas } else { Formulas::Keep };
+                    let is_stored_text = field.data_type.kind.is_string() && field.id != special::ROW_KIND_ID;
+                    let formulas = if is_stored_text { self.formulas } else { Formulas::Keep };
                     self.field(&mut lines, &text, formulas);
                 }
             }

@@ -6,9 +6,10 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::os::fd::AsFd;
 use std::path::{Path, PathBuf};
 
+use paimon_scan_query::file_error;
 use tempfile::TempPath;
 
-use crate::failure::{Outcome, file_error};
+use crate::failure::Outcome;
 
 pub type Stream = BufWriter<Box<dyn Write + Send>>;
 

@@ -2,16 +2,20 @@
 
 mod binary;
 mod cell;
+mod count;
 mod csv;
 mod destination;
+mod json;
 mod jsonl;
 mod table;
 mod variant;
 
 use arrow::array::RecordBatch;
 pub use binary::{Arrow, ArrowFile, Parquet};
+pub use count::Count;
 pub use csv::{Csv, Formulas};
 pub use destination::{Destination, Stream};
+pub use json::Json;
 pub use jsonl::Jsonl;
 pub use table::Table;
 

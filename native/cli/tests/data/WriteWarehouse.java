@@ -121,5 +121,42 @@ public class WriteWarehouse {
         IntStream.range(0, 100_000)
             .mapToObj(n -> GenericRow.of(n / 25_000, n))
             .toArray(GenericRow[]::new));
+
+    Table events =
+        create(
+            "events",
+            Schema.newBuilder()
+                .column("id", DataTypes.INT())
+                .column("props", DataTypes.MAP(DataTypes.STRING(), DataTypes.STRING()))
+                .column("paid", DataTypes.BOOLEAN())
+                .column("at", DataTypes.TIMESTAMP_WITH_LOCAL_TIME_ZONE(3))
+                .column("day", DataTypes.DATE())
+                .column("price", DataTypes.DECIMAL(6, 2))
+                .column("score", DataTypes.DOUBLE())
+                .column("name", DataTypes.STRING())
+                .primaryKey("id")
+                .option("bucket", "2"));
+    commit(
+        events, IntStream.range(0, 61).mapToObj(id -> event(add, id)).toArray(GenericRow[]::new));
+    events.createTag("a", 1);
+    commit(events, event(RowKind.DELETE, 60), event(add, 61));
+    events.createTag("b", 2);
+  }
+
+  static GenericRow event(RowKind kind, int id) {
+    String[] sources = {"web", "app", "it's"};
+    Double[] scores = {null, Double.NaN, -0.0, 0.0, 1.5, -2.0, 1e300};
+    return GenericRow.ofKind(
+        kind,
+        id,
+        id % 5 == 4
+            ? null
+            : new GenericMap(Map.of(text(id % 5 == 3 ? "other" : "src"), text(sources[id % 3]))),
+        id % 3 == 2 ? null : id % 3 == 0,
+        id % 11 == 10 ? null : Timestamp.fromEpochMillis((id % 9 - 2) * 1500L),
+        id % 8 == 7 ? null : id % 8 - 2,
+        id % 13 == 12 ? null : Decimal.fromUnscaledLong(id * 37 % 20 * 25 - 100, 6, 2),
+        scores[id % 7],
+        id % 4 == 3 ? null : text("n" + id % 12));
   }
 }

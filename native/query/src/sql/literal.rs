@@ -1,4 +1,4 @@
-//! What a quoted literal of `--where` means for its column.
+//! What a quoted literal of a condition means for its column.
 
 use jiff::Timestamp;
 use jiff::civil::DateTime;
@@ -6,7 +6,7 @@ use jiff::tz::Offset;
 use paimon_scan_table::{TypeKind as K, Zone};
 
 /// Whether text that is said to be of the SQL type `stated` means the same in the column's type.
-pub fn keeps_meaning(stated: &str, text: &str, column: &K) -> bool {
+pub(super) fn keeps_meaning(stated: &str, text: &str, column: &K) -> bool {
     match stated.to_ascii_uppercase().as_str() {
         "DATE" => *column == K::Date || (column.timestamp_precision().is_some() && !text.contains(':')),
         "TIME" => matches!(column, K::Time(_)),
@@ -25,7 +25,7 @@ pub fn keeps_meaning(stated: &str, text: &str, column: &K) -> bool {
 }
 
 /// A wall clock in `zone` as the instant that a descriptor takes. `None` for text that has an offset or is no time.
-pub fn instant(text: &str, zone: &Zone) -> Option<String> {
+pub(super) fn instant(text: &str, zone: &Zone) -> Option<String> {
     let wall: DateTime = text.parse().ok().filter(|_| text.parse::<Timestamp>().is_err())?;
     let seconds = wall.duration_since(DateTime::constant(1970, 1, 1, 0, 0, 0, 0)).as_secs();
     let offset = Offset::from_seconds(zone.offset_of_wall_clock(seconds)).ok()?;

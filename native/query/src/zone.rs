@@ -4,17 +4,19 @@ use std::fs;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use paimon_scan_error::{Context, Error, Result};
+use paimon_scan_error::{Error, Result};
 use paimon_scan_table::Zone;
-
-use crate::args::TableArgs;
-use crate::warnings::warn;
+use tracing::warn;
 
 const LOCAL_TIME: &str = "/etc/localtime";
 
-pub fn zone(args: &TableArgs) -> Result<Zone> {
-    if let Some(name) = &args.time_zone {
-        return Zone::parse(name).map_err(Error::invalid).within(|| "--time-zone");
+/// The one that is named, or else the machine's if it `inherits`, or else UTC.
+pub(crate) fn zone(name: Option<&str>, inherits: bool) -> Result<Zone> {
+    if let Some(name) = name {
+        return Zone::parse(name).map_err(Error::invalid);
+    }
+    if !inherits {
+        return Ok(Zone::default());
     }
     let setting = std::env::var("TZ").unwrap_or_else(|_| LOCAL_TIME.to_owned());
     let setting = setting.trim_start_matches(':');
@@ -37,7 +39,7 @@ fn by_offset(setting: &str) -> Option<Zone> {
     let from_file = || TimeZone::tzif(setting, &fs::read(setting).ok()?).ok();
     let Some(rules) = TimeZone::posix(setting).ok().or_else(from_file) else {
         if !["", LOCAL_TIME].contains(&setting) {
-            warn(format_args!("TZ={setting} is no time zone, so UTC is used; pass --time-zone"));
+            warn!("TZ={setting} is no time zone, so UTC is used; name the zone");
         }
         return None;
     };
@@ -45,7 +47,7 @@ fn by_offset(setting: &str) -> Option<Zone> {
     let (sign, minutes) = (if seconds < 0 { '-' } else { '+' }, seconds.abs() / 60);
     let name = format!("GMT{sign}{:02}:{:02}", minutes / 60, minutes % 60);
     if rules.following(Timestamp::MIN).next().is_some() {
-        warn(format_args!("the time zone {setting} has no name, so today's offset {name} is used; pass --time-zone"));
+        warn!("the time zone {setting} has no name, so today's offset {name} is used; name the zone");
     }
     Zone::parse(&name).ok().filter(|_| seconds != 0)
 }

@@ -1,16 +1,23 @@
-//! `--where` as a descriptor's filter. Literals stay text, so that they take their column's type exactly.
+//! SQL as a descriptor's filter. Literals stay text, so that they take their column's type exactly.
 
-use paimon_scan_error::{Context, Error, Result};
+mod literal;
+mod order;
+mod truth;
+
+use paimon_scan_error::{Error, Result};
 use paimon_scan_table::types::near_match;
 use paimon_scan_table::{Field, TypeKind, Zone};
 use serde_json::{Value as Json, json};
 use sqlparser::ast::{
-    BinaryOperator, Expr, FunctionArg, FunctionArgExpr, FunctionArguments, InTarget, UnaryOperator, Value,
+    AccessExpr, BinaryOperator, Expr, FunctionArg, FunctionArgExpr, FunctionArguments, Ident, InTarget, Subscript,
+    UnaryOperator, Value,
 };
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Token, Tokenizer};
 
-use crate::literal::{instant, keeps_meaning};
+use self::literal::{instant, keeps_meaning};
+pub(crate) use self::order::order;
+use crate::path::Path;
 
 /// The parser's trees are as deep as a chain of operators is long, and it drops and prints them by recursion.
 const MOST_OPERATORS: usize = 10_000;
@@ -42,12 +49,14 @@ impl sqlparser::dialect::Dialect for Dialect {
 }
 
 /// A time with no offset is in `zone`.
-pub fn filter(sql: &str, fields: &[Field], zone: &Zone) -> Result<Json> {
+pub(crate) fn filter(sql: &str, fields: &[Field], zone: &Zone) -> Result<Json> {
     let translator = Translator { fields, zone, can_quote: sql.len() <= LONGEST_QUOTED };
-    parse(sql).and_then(|tree| translator.condition(&tree)).within(|| "--where")
+    let words = ["AND", "OR", "NOT", "LIKE", "BETWEEN", "IN", "IS"];
+    translator.condition(&parse(sql, &words, |parser| parser.parse_expr())?)
 }
 
-fn parse(sql: &str) -> Result<Expr> {
+/// `words` are those that might have been meant by one that is left over.
+fn parse<T>(sql: &str, words: &[&str], rule: impl FnOnce(&mut Parser) -> Result<T, ParserError>) -> Result<T> {
     let tokens = Tokenizer::new(&Dialect, sql).tokenize_with_location().map_err(Error::invalid)?;
     let is_data = |token: &Token| {
         matches!(token, Token::Whitespace(_) | Token::Comma | Token::Number(..) | Token::SingleQuotedString(_))
@@ -58,7 +67,7 @@ fn parse(sql: &str) -> Result<Expr> {
         )));
     }
     let mut parser = Parser::new(&Dialect).with_tokens_with_locations(tokens);
-    let tree = parser.parse_expr().map_err(|error| match error {
+    let tree = rule(&mut parser).map_err(|error| match error {
         ParserError::TokenizerError(text) | ParserError::ParserError(text) => Error::invalid(text),
         ParserError::RecursionLimitExceeded => Error::invalid("it is nested too deeply"),
     })?;
@@ -66,7 +75,7 @@ fn parse(sql: &str) -> Result<Expr> {
         Token::EOF => Ok(tree),
         token => {
             let word = token.to_string();
-            let hint = near_match(&word, ["AND", "OR", "NOT", "LIKE", "BETWEEN", "IN", "IS"]);
+            let hint = near_match(&word, words.iter().copied());
             Err(Error::invalid(format!("{word:?} is not expected here{hint}")))
         }
     }
@@ -112,6 +121,10 @@ impl Translator<'_> {
                     self.test(name, left, Some(right))
                 }
             }
+            Expr::IsTrue(inner) => truth::is(&self.condition(inner)?, true),
+            Expr::IsFalse(inner) => truth::is(&self.condition(inner)?, false),
+            Expr::IsNotTrue(inner) => Ok(not_if(true, truth::is(&self.condition(inner)?, true)?)),
+            Expr::IsNotFalse(inner) => Ok(not_if(true, truth::is(&self.condition(inner)?, false)?)),
             Expr::IsNull(column) => self.test("is_null", column, None),
             Expr::IsNotNull(column) => self.test("is_not_null", column, None),
             Expr::In { expr, target: InTarget::List(list), negated, global: false } => {
@@ -124,8 +137,8 @@ impl Translator<'_> {
                 Ok(not_if(*negated, self.test("like", expr, Some(pattern))?))
             }
             Expr::Function(function) => self.function(&function.name.to_string(), &function.args),
-            Expr::Identifier(_) | Expr::CompoundIdentifier(_) => {
-                Ok(json!({"op": "eq", "column": key(&path(tree).unwrap_or_default()), "value": true}))
+            Expr::Identifier(_) | Expr::CompoundIdentifier(_) | Expr::CompoundFieldAccess { .. } => {
+                Ok(json!({"op": "eq", "column": self.column(tree)?.0.in_filter(), "value": true}))
             }
             Expr::Value(value) if matches!(value.value, Value::Boolean(_)) => {
                 Ok(json!({"op": if value.value == Value::Boolean(true) { "and" } else { "or" }, "args": []}))
@@ -157,23 +170,28 @@ impl Translator<'_> {
     }
 
     fn test(&self, op: &str, column: &Expr, value: Option<&Expr>) -> Result<Json> {
-        let column = path(column).ok_or_else(|| self.unexpected(column, "a column"))?;
-        let mut test = json!({"op": op, "column": key(&column)});
+        let (column, kind) = self.column(column)?;
+        let mut test = json!({"op": op, "column": column.in_filter()});
         if let Some(value) = value {
-            test["value"] = self.literal(value, &column)?;
+            test["value"] = self.literal(value, &column, kind)?;
         }
         Ok(test)
     }
 
     fn list_test<'a>(&self, op: &str, column: &Expr, values: impl IntoIterator<Item = &'a Expr>) -> Result<Json> {
-        let column = path(column).ok_or_else(|| self.unexpected(column, "a column"))?;
-        let values = values.into_iter().map(|value| self.literal(value, &column)).collect::<Result<Vec<_>>>()?;
-        Ok(json!({"op": op, "column": key(&column), "values": values}))
+        let (column, kind) = self.column(column)?;
+        let values = values.into_iter().map(|value| self.literal(value, &column, kind)).collect::<Result<Vec<_>>>()?;
+        Ok(json!({"op": op, "column": column.in_filter(), "values": values}))
     }
 
-    fn literal(&self, tree: &Expr, column: &[&str]) -> Result<Json> {
-        // An unknown column is left for the reader to refuse, since it also knows the hidden ones.
-        let kind = kind_at(column, self.fields);
+    /// With the type of its literals, which for an array is that of its elements.
+    fn column(&self, tree: &Expr) -> Result<(Path, Option<&TypeKind>)> {
+        let mut column = path(tree).ok_or_else(|| self.unexpected(tree, "a column"))?;
+        let kind = column.resolve(self.fields)?.map(|found| &found.element_type().unwrap_or(found).kind);
+        Ok((column, kind))
+    }
+
+    fn literal(&self, tree: &Expr, column: &Path, kind: Option<&TypeKind>) -> Result<Json> {
         let is_binary = kind.is_some_and(|kind| {
             matches!(
                 kind,
@@ -185,7 +203,7 @@ impl Translator<'_> {
             )
         });
         let (sign, value) = match tree {
-            Expr::Nested(inner) => return self.literal(inner, column),
+            Expr::Nested(inner) => return self.literal(inner, column, kind),
             Expr::Value(value) => ("", &value.value),
             Expr::TypedString(typed) => ("", &typed.value.value),
             Expr::Cast { expr, .. } | Expr::UnaryOp { expr, .. } => match (tree, value_of(expr)) {
@@ -205,7 +223,8 @@ impl Translator<'_> {
         if let (Some(stated), Some(kind), Value::SingleQuotedString(text)) = (stated, kind, value)
             && !keeps_meaning(&stated.to_string(), text, kind)
         {
-            let wanted = format!("of the type of {:?}, which is {kind}; write the quoted text alone", column.join("."));
+            let wanted =
+                format!("of the type of {:?}, which is {kind}; write the quoted text alone", column.to_string());
             return Err(self.unexpected(tree, &wanted));
         }
         match value {
@@ -222,7 +241,7 @@ impl Translator<'_> {
             }
             _ => {
                 let remedy = if is_binary { "write X'00ff' or 'text'" } else { "text goes in 'single quotes'" };
-                Err(self.unexpected(tree, &format!("a value for the column {:?}; {remedy}", column.join("."))))
+                Err(self.unexpected(tree, &format!("a value for the column {:?}; {remedy}", column.to_string())))
             }
         }
     }
@@ -233,33 +252,33 @@ impl Translator<'_> {
     }
 }
 
-/// A column as a descriptor names it.
-fn key(path: &[&str]) -> Json {
-    if let [name] = path { json!(name) } else { json!(path) }
-}
-
 fn value_of(tree: &Expr) -> Option<&Value> {
     if let Expr::Value(value) = tree { Some(&value.value) } else { None }
 }
 
-fn path(tree: &Expr) -> Option<Vec<&str>> {
+fn path(tree: &Expr) -> Option<Path> {
+    let of_names = |names: &[Ident]| Path { names: names.iter().map(|name| name.value.clone()).collect(), key: None };
     match tree {
         Expr::Nested(inner) => path(inner),
-        Expr::Identifier(name) => Some(vec![&name.value]),
-        Expr::CompoundIdentifier(names) => Some(names.iter().map(|name| name.value.as_str()).collect()),
+        Expr::Identifier(name) => Some(of_names(std::slice::from_ref(name))),
+        Expr::CompoundIdentifier(names) => Some(of_names(names)),
+        Expr::CompoundFieldAccess { root, access_chain } => access_chain.iter().try_fold(path(root)?, step),
         _ => None,
     }
 }
 
-/// The type of a column's literals, which for an array is that of its elements.
-fn kind_at<'a>(path: &[&str], fields: &'a [Field]) -> Option<&'a TypeKind> {
-    let (name, rest) = path.split_first()?;
-    let data_type = &fields.iter().find(|field| field.name == *name)?.data_type;
-    match (&data_type.kind, rest) {
-        (_, []) => Some(&data_type.element_type().unwrap_or(data_type).kind),
-        (TypeKind::Row(inner), _) => kind_at(rest, inner),
-        _ => None,
+/// Nothing may follow a key.
+fn step(mut path: Path, access: &AccessExpr) -> Option<Path> {
+    match access {
+        _ if path.key.is_some() => return None,
+        AccessExpr::Dot(Expr::Identifier(name)) => path.names.push(name.value.clone()),
+        AccessExpr::Subscript(Subscript::Index { index }) => match value_of(index)? {
+            Value::SingleQuotedString(key) => path.key = Some(key.clone()),
+            _ => return None,
+        },
+        _ => return None,
     }
+    Some(path)
 }
 
 #[cfg(test)]
@@ -273,6 +292,7 @@ mod tests {
 
     #[test]
     fn conditions_become_filters() {
+        let key = |path: &[&str]| if let [name] = path { json!(name) } else { json!(path) };
         let test = |op, column: &[&str], value: Json| json!({"op": op, "column": key(column), "value": value});
         let not = |test| json!({"op": "not", "args": [test]});
         for (sql, expected) in [
@@ -287,6 +307,8 @@ mod tests {
             ("at < TIMESTAMP '2025-01-31 12:00:00.5'", test("lt", &["at"], json!("2025-01-31T04:00:00.5Z"))),
             ("at < DATE '2025-01-31'", test("lt", &["at"], json!("2025-01-30T16:00:00Z"))),
             ("at < '2025-01-31 12:00:00+01:00'", test("lt", &["at"], json!("2025-01-31 12:00:00+01:00"))),
+            ("USER = 'a'", test("eq", &["user"], json!("a"))),
+            ("s.m['k'] = 1", json!({"op": "eq", "column": {"names": ["s", "m"], "key": "k"}, "value": "1"})),
             ("NOT done", not(test("eq", &["done"], json!(true)))),
             ("a NOT IN (1, NULL)", not(json!({"op": "in", "column": "a", "values": ["1", null]}))),
             ("arrays_overlap(a, ARRAY[1])", json!({"op": "arrays_overlap", "column": "a", "values": ["1"]})),
@@ -309,6 +331,9 @@ mod tests {
             ("a + 1 = 2", "a + 1 is not a column"),
             ("a = CAST(1.5 AS INT)", "is not a literal"),
             ("user = 'open", "Unterminated"),
+            ("user['k'] = 'a'", "needs a MAP with string keys"),
+            ("a[1] = 1", "a[1] is not a column"),
+            ("(a = NULL) IS NOT TRUE", "comparison with NULL"),
             ("", "Expected"),
             (&"(".repeat(500), "too deeply"),
             (&"1+".repeat(20_000), "use IN"),

@@ -1,19 +1,18 @@
 //! From what the user typed to a table's folder, and what to say when no table is there.
 
-use std::path::{Component, Path};
+use std::io;
+use std::path::{Component, Path, PathBuf};
 
 use paimon_scan_error::{Error, Kind, Result};
 use paimon_scan_io::FileIo;
 use paimon_scan_table::paths::join;
 use paimon_scan_table::types::near_match;
 
-use crate::failure::file_error;
-
 /// Each folder that may be a table costs a request, so a search stops after this many.
 const MOST_LISTED: usize = 200;
 
 #[derive(Debug, PartialEq, Eq)]
-pub struct Name {
+pub(crate) struct Name {
     /// Absolute, so that a saved plan can be read from anywhere.
     pub location: String,
     pub branch: Option<String>,
@@ -23,29 +22,47 @@ pub struct Name {
 
 impl Name {
     /// Takes `FOLDER[$branch_NAME][$SYSTEM_TABLE]`. A local folder whose own name holds a `$` is found first.
-    pub fn parse(text: &str) -> Result<Self> {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
         if text.trim().is_empty() {
             return Err(Error::invalid("the table's path is empty"));
         }
-        let mut name = Self { location: String::new(), branch: None, system_table: None };
-        let mut rest = without_end_slash(text);
-        while name.branch.is_none()
-            && !local_path(rest).is_some_and(|path| Path::new(&path).exists())
+        let name = Self::with_suffixes(text, |rest| local_path(rest).is_some_and(|path| Path::new(&path).exists()));
+        Ok(Self { location: resolved(&name.location)?, ..name })
+    }
+
+    /// Takes suffixes off the text until what is left `is_whole`. That is the location, as it was written.
+    pub(crate) fn with_suffixes(text: &str, is_whole: impl Fn(&str) -> bool) -> Self {
+        let (mut rest, mut branch, mut system_table) = (without_end_slash(text), None, None);
+        while branch.is_none()
+            && !is_whole(rest)
             && let Some((table, suffix)) = rest.rsplit_once('$').filter(|(_, suffix)| !suffix.contains('/'))
         {
             match suffix.strip_prefix("branch_") {
-                Some(branch) => name.branch = Some(branch.to_owned()),
-                None if name.system_table.is_none() => name.system_table = Some(suffix.to_ascii_lowercase()),
+                Some(name) => branch = Some(name.to_owned()),
+                None if system_table.is_none() => system_table = Some(suffix.to_ascii_lowercase()),
                 None => break,
             }
             rest = without_end_slash(table);
         }
-        name.location = match local_path(rest) {
-            Some(path) => absolute(Path::new(&path))?,
-            None => rest.to_owned(),
-        };
-        Ok(name)
+        Self { location: rest.to_owned(), branch, system_table }
     }
+}
+
+/// An absolute path, or the URL of another store.
+pub(crate) fn resolved(text: &str) -> Result<String> {
+    local_path(text).map_or_else(|| Ok(text.to_owned()), |path| absolute(Path::new(&path)))
+}
+
+/// Expands the `~/` of a path that was quoted from the shell, unless a folder here has that name.
+pub fn in_home(path: &Path) -> PathBuf {
+    let below = path.strip_prefix("~").ok().filter(|_| !Path::new("~").exists());
+    below.zip(std::env::home_dir()).map_or_else(|| path.to_owned(), |(below, home)| home.join(below))
+}
+
+/// The error for a local file that the user named.
+pub fn file_error(path: &Path, cause: &io::Error) -> Error {
+    let kind = if cause.kind() == io::ErrorKind::NotFound { Kind::NotFound } else { Kind::Io };
+    Error::new(kind, format!("{}: {cause}", path.display()))
 }
 
 fn without_end_slash(text: &str) -> &str {
@@ -64,7 +81,8 @@ fn absolute(path: &Path) -> Result<String> {
 pub fn local_path(text: &str) -> Option<String> {
     let Some(url) = text.strip_prefix("file:") else {
         let is_scheme = |word: &str| word.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c));
-        return (!text.split_once(":/").is_some_and(|(word, _)| is_scheme(word))).then(|| text.to_owned());
+        return (!text.split_once(":/").is_some_and(|(word, _)| is_scheme(word)))
+            .then(|| in_home(Path::new(text)).to_string_lossy().into_owned());
     };
     let path = match url.strip_prefix("//") {
         Some(rest) => Some(rest.strip_prefix("localhost").unwrap_or(rest)).filter(|path| path.starts_with('/'))?,
@@ -86,12 +104,16 @@ fn unescaped(path: &str) -> Option<String> {
 }
 
 /// What is at a location that holds no table: the tables beneath it, or the near match of a mistyped folder.
-pub fn instead_of_table(io: &FileIo, location: &str) -> Option<Error> {
+pub(crate) fn instead_of_table(io: &FileIo, location: &str) -> Option<Error> {
     if is_table(io, location) {
         return None;
     }
     if !io.exists(location).ok()? {
-        return Some(Error::new(Kind::NotFound, format!("{location} does not exist{}", mistyped(io, location))));
+        let mut hint = mistyped(io, location);
+        if hint.is_empty() && location.rsplit('/').next().is_some_and(|name| name.contains('.')) {
+            hint = "; a name of the form DATABASE.TABLE needs a warehouse or a catalog".to_owned();
+        }
+        return Some(Error::new(Kind::NotFound, format!("{location} does not exist{hint}")));
     }
     let (mut tables, mut left) = (Vec::new(), MOST_LISTED);
     gather_tables(io, location, true, &mut left, &mut tables);
