@@ -1,6 +1,7 @@
-// Prints the rows of a Paimon table's splits, with no JVM. Columns may be INT, BIGINT or STRING.
+// Prints the rows of a Paimon table, with no JVM. Columns may be INT, BIGINT or STRING.
 //
 //   cc read_table.c $(pkg-config --cflags --libs paimon-scan) -o read_table
+//   read_table --plan TABLE [SETTINGS [QUERY]]      a folder, or a table of the catalog in the settings
 //   read_table DESCRIPTOR SPLIT...                  what ScanPlan or `paimon-scan plan` gives
 //   read_table --table FOLDER SCHEMA_FILE SPLIT     what a backend may ship already
 
@@ -85,6 +86,17 @@ static void print_and_close(PaimonScanHandle scan) {
   stream.release(&stream);  // closes the scan
 }
 
+static void plan_and_read(const char *table, const char *settings_json, const char *query_json) {
+  PaimonScanError error;
+  PaimonScanHandle plan, scan;
+  PaimonScanPlanParts parts;
+  if (paimon_scan_plan(table, settings_json, query_json, NULL, &plan, &error)) fail("plan", error.message);
+  if (paimon_scan_plan_parts(plan, 0, &parts, &error)) fail("splits", error.message);
+  if (paimon_scan_open(plan, parts.splits, parts.split_count, NULL, &scan, &error)) fail("open", error.message);
+  paimon_scan_close(plan, NULL);
+  print_and_close(scan);
+}
+
 static void read_planned(const char *json, char **split_paths, int split_count) {
   PaimonScanError error;
   PaimonScanHandle descriptor;
@@ -118,7 +130,9 @@ static void read_shipped(const char *table_path, const char *schema_json, Paimon
 }
 
 int main(int argc, char **argv) {
-  if (argc == 5 && strcmp(argv[1], "--table") == 0) {
+  if (argc >= 3 && argc <= 5 && strcmp(argv[1], "--plan") == 0) {
+    plan_and_read(argv[2], argc > 3 ? argv[3] : NULL, argc > 4 ? argv[4] : NULL);
+  } else if (argc == 5 && strcmp(argv[1], "--table") == 0) {
     char *schema = read_file(argv[3], NULL);
     PaimonScanSplit split = read_split(argv[4]);
     read_shipped(argv[2], schema, split);
@@ -129,7 +143,7 @@ int main(int argc, char **argv) {
     read_planned(descriptor, argv + 2, argc - 2);
     free(descriptor);
   } else {
-    fail("usage", "read_table DESCRIPTOR SPLIT..., or read_table --table FOLDER SCHEMA_FILE SPLIT");
+    fail("usage", "read_table --plan TABLE [SETTINGS [QUERY]] | DESCRIPTOR SPLIT... | --table FOLDER SCHEMA_FILE SPLIT");
   }
   return EXIT_SUCCESS;
 }

@@ -1,4 +1,4 @@
-//! The descriptors and scans that hosts hold, by id. Ids are never reused, so a stale one is an error and no crash.
+//! The descriptors, plans and scans that hosts hold, by id. Ids are never reused, so a stale one is an error and no crash.
 
 use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
 use paimon_scan_error::{Error, Kind, Result};
+use paimon_scan_query::Plan;
 use paimon_scan_resources::Resources;
 use paimon_scan_scan::{LateFilters, Reader, Scan};
 
@@ -16,7 +17,15 @@ static OBJECTS: Mutex<BTreeMap<i64, Object>> = Mutex::new(BTreeMap::new());
 #[derive(Clone)]
 enum Object {
     Descriptor(Reader),
+    /// It serves as a descriptor too.
+    Plan(Arc<HeldPlan>),
     Scan(Arc<OpenScan>),
+}
+
+pub struct HeldPlan {
+    pub plan: Plan,
+    /// What the host has been given pointers into.
+    pub lent: Mutex<Vec<Box<dyn Send>>>,
 }
 
 struct OpenScan {
@@ -51,6 +60,10 @@ pub fn add_descriptor(reader: Reader) -> i64 {
     insert(Object::Descriptor(reader))
 }
 
+pub fn add_plan(plan: Plan) -> i64 {
+    insert(Object::Plan(Arc::new(HeldPlan { plan, lent: Mutex::default() })))
+}
+
 pub fn add_scan(schema: SchemaRef, scan: Scan) -> i64 {
     let resources = scan.resources().clone();
     let (late_filters, state) = (scan.late_filters().clone(), Mutex::new(Ok(scan)));
@@ -62,7 +75,15 @@ pub fn add_scan(schema: SchemaRef, scan: Scan) -> i64 {
 pub fn descriptor(id: i64) -> Result<Reader> {
     match get(id) {
         Some(Object::Descriptor(reader)) => Ok(reader),
+        Some(Object::Plan(held)) => Ok(held.plan.read.reader().clone()),
         _ => Err(closed("descriptor")),
+    }
+}
+
+pub fn plan(id: i64) -> Result<Arc<HeldPlan>> {
+    match get(id) {
+        Some(Object::Plan(held)) => Ok(held),
+        _ => Err(closed("plan")),
     }
 }
 
@@ -76,6 +97,7 @@ fn scan(id: i64) -> Result<Arc<OpenScan>> {
 pub fn schema(id: i64) -> Result<SchemaRef> {
     match get(id).ok_or_else(|| closed("descriptor or scan"))? {
         Object::Descriptor(reader) => Ok(reader.schema()),
+        Object::Plan(held) => Ok(held.plan.read.schema()),
         Object::Scan(scan) => Ok(scan.schema.clone()),
     }
 }

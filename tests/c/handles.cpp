@@ -210,6 +210,62 @@ void the_process_has_a_cap_and_a_logger() {
   CHECK(rows_of(open_scan()) > 0 && log.empty());
 }
 
+const char* const WAREHOUSE = R"({"warehouse": ".."})";
+
+PaimonScanHandle open_all(PaimonScanHandle plan, const PaimonScanPlanParts& parts) {
+  PaimonScanHandle scan;
+  OK(paimon_scan_open(plan, parts.splits, parts.split_count, nullptr, &scan, &error));
+  return scan;
+}
+
+void a_plan_gives_what_paimons_planner_does() {
+  PaimonScanHandle plan, descriptor;
+  PaimonScanOption secret{"s3.secret-key", "hush"};
+  PaimonScanOptions options = {sizeof options, &secret, 1, nullptr, nullptr};
+  OK(paimon_scan_plan("shop.orders", WAREHOUSE, R"({"where": "id >= 100"})", &options, &plan, &error));
+  PaimonScanPlanParts parts, pieces;
+  OK(paimon_scan_plan_parts(plan, 0, &parts, &error));
+  OK(paimon_scan_plan_parts(plan, 4096, &pieces, &error));
+  CHECK(parts.snapshot_id == 3 && parts.split_count == 2 && pieces.split_count > 2 && !has(parts.descriptor, "hush"));
+  int64_t expected = rows_of(open_scan()) + rows_of(open_scan(with(nullptr), "split-1"));
+  CHECK(rows_of(open_all(plan, parts)) == expected);
+  OK(paimon_scan_parse(parts.descriptor, &descriptor, &error));
+  CHECK(rows_of(open_all(descriptor, pieces)) == expected);
+  FAILS(paimon_scan_plan_parts(descriptor, 0, &parts, &error), INVALID, "plan is closed");
+  OK(paimon_scan_close(descriptor, &error));
+
+  const PaimonScanOption* storage;
+  size_t count;
+  OK(paimon_scan_plan_storage(plan, &storage, &count, &error));
+  CHECK(count == 1 && std::string(storage->key) == secret.key && std::string(storage->value) == secret.value);
+  ArrowSchema schema;
+  OK(paimon_scan_export_schema(plan, &schema, &error));
+  CHECK(schema.n_children == 3);
+  schema.release(&schema);
+  PaimonScanHandle scan = open_all(plan, parts);
+  OK(paimon_scan_close(plan, &error));
+  CHECK(rows_of(scan) == expected);
+  FAILS(paimon_scan_plan_storage(plan, &storage, &count, &error), INVALID, "plan is closed");
+
+  OK(paimon_scan_plan("../shop.db/orders", R"({"snapshot": 1})", nullptr, nullptr, &plan, &error));
+  OK(paimon_scan_plan_parts(plan, 0, &parts, &error));
+  CHECK(parts.snapshot_id == 1 && rows_of(open_all(plan, parts)) == 12000);
+  OK(paimon_scan_close(plan, &error));
+}
+
+void a_bad_plan_is_an_error() {
+  PaimonScanHandle plan = 7;
+  auto planned = [&](const char* table, const char* settings, const char* query) {
+    return paimon_scan_plan(table, settings, query, nullptr, &plan, &error);
+  };
+  FAILS(planned(nullptr, nullptr, nullptr), INVALID, "table is NULL");
+  CHECK(plan == 0);
+  FAILS(planned("shop.order", WAREHOUSE, nullptr), NOT_FOUND, "did you mean");
+  FAILS(planned("shop.orders", R"({"warehouse": "..", "snapshotId": 1})", nullptr), UNSUPPORTED, "snapshotId");
+  FAILS(planned("shop.orders", WAREHOUSE, R"({"where": "id >"})"), INVALID, "where");
+  FAILS(planned("shop.orders", WAREHOUSE, R"({"orderBy": "id", "limit": 1})"), UNSUPPORTED, "order");
+}
+
 }  // namespace
 
 int main() {
@@ -217,7 +273,8 @@ int main() {
   for (auto test : {bad_arguments_are_errors, a_table_opens_without_a_descriptor, structs_may_be_older_or_newer,
                     stale_handles_are_errors, a_batch_outlives_its_scan, a_hint_is_added_to_an_open_scan,
                     a_stream_reports_failures_and_owns_its_scan,
-                    a_close_may_race_a_read, the_process_has_a_cap_and_a_logger}) {
+                    a_close_may_race_a_read, the_process_has_a_cap_and_a_logger,
+                    a_plan_gives_what_paimons_planner_does, a_bad_plan_is_an_error}) {
     test();
     CHECK(paimon_scan_open_handles() == 0 && paimon_scan_memory_used() == 0);
   }

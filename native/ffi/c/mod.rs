@@ -11,3 +11,6 @@ mod process;
 mod scans;
 mod status;
 mod stream;
+
+// The header lists functions in this order, and grows at its end.
+mod plans;

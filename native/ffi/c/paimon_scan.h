@@ -1,8 +1,8 @@
 // paimon-scan: reads splits of Apache Paimon tables as Arrow batches. docs/embedding.md is the guide.
 // Generated from native/ffi/c by packaging/header; do not edit. SPDX-License-Identifier: Apache-2.0
 //
-// Parse a descriptor once (paimon_scan_parse), open a scan for each list of splits (paimon_scan_open), and take its
-// batches (paimon_scan_next or paimon_scan_export_stream).
+// Plan a read (paimon_scan_plan) or parse a planner's descriptor (paimon_scan_parse), open a scan for each list of
+// splits (paimon_scan_open), and take its batches (paimon_scan_next or paimon_scan_export_stream).
 //
 // Errors    A function that returns a status writes the reason for a failure to its last argument, unless that is NULL.
 // Pointers  Text is UTF-8 and ends in NUL. Arguments need only last for the call. A NULL or misaligned pointer is
@@ -87,7 +87,8 @@ typedef void (*PaimonScanLogger)(void *context, PaimonScanLevel level, const cha
 // The outcome of a call. Treat a value that you do not know as a failure.
 typedef int32_t PaimonScanStatus;
 
-// Names a descriptor or a scan. It is never 0 and never reused, so using a closed one is `PAIMON_SCAN_INVALID`.
+// Names a descriptor, a plan or a scan. It is never 0 and never reused, so using a closed one is
+// `PAIMON_SCAN_INVALID`.
 typedef int64_t PaimonScanHandle;
 
 // Why a call failed. It lives where the caller puts it, so there is nothing to free.
@@ -185,6 +186,16 @@ typedef struct PaimonScanMetric {
   char name[PAIMON_SCAN_METRIC_NAME_SIZE];
   uint64_t value;
 } PaimonScanMetric;
+
+// What a plan gives its workers. The pointers last until the plan is closed.
+typedef struct PaimonScanPlanParts {
+  // JSON for `paimon_scan_parse`. It holds the table's schema, and no credential.
+  const char *descriptor;
+  const struct PaimonScanSplit *splits;
+  size_t split_count;
+  // The snapshot that is read, or the end of an incremental range; -1 if there is none.
+  int64_t snapshot_id;
+} PaimonScanPlanParts;
 
 #define PAIMON_SCAN_LOG_ERROR 1
 
@@ -305,7 +316,8 @@ PaimonScanStatus paimon_scan_metrics(PaimonScanHandle scan,
                                      size_t *count,
                                      struct PaimonScanError *error);
 
-// Frees a descriptor or a scan. A `paimon_scan_next` that is running on another thread is cancelled and waited for.
+// Frees a descriptor, a plan or a scan. A `paimon_scan_next` that is running on another thread is cancelled and
+// waited for.
 PaimonScanStatus paimon_scan_close(PaimonScanHandle descriptor_or_scan, struct PaimonScanError *error);
 
 // Wraps a scan in a stream, whose `release` closes it. Until then the handle still serves `paimon_scan_cancel` and
@@ -314,6 +326,34 @@ PaimonScanStatus paimon_scan_close(PaimonScanHandle descriptor_or_scan, struct P
 PaimonScanStatus paimon_scan_export_stream(PaimonScanHandle scan,
                                            struct ArrowArrayStream *stream,
                                            struct PaimonScanError *error);
+
+// Opens a table and plans a read of it. `table` is its folder, or `database.table` if `settings_json` names a
+// warehouse or a REST catalog. `settings_json` also picks the snapshot, and `query_json` the columns and rows; each
+// may be NULL. See docs/embedding.md. Of `options`, planning uses the storage options, the host and `memoryBytes`.
+//
+// The plan serves wherever a descriptor does. A scan that is opened from it starts with the plan's storage options,
+// and unless it has a host that gives credentials or reads, renews the catalog's tokens by itself. Pass the plan to
+// `paimon_scan_close`.
+PaimonScanStatus paimon_scan_plan(const char *table,
+                                  const char *settings_json,
+                                  const char *query_json,
+                                  const struct PaimonScanOptions *options,
+                                  PaimonScanHandle *plan,
+                                  struct PaimonScanError *error);
+
+// Gives a plan's descriptor and splits. With a `split_size` above 0, splits that store more bytes are cut into pieces.
+// A limit holds for each scan, so read the splits of a plan that has one in a single scan.
+PaimonScanStatus paimon_scan_plan_parts(PaimonScanHandle plan,
+                                        size_t split_size,
+                                        struct PaimonScanPlanParts *parts,
+                                        struct PaimonScanError *error);
+
+// Gives the storage options, with their secrets, for workers in other processes. If the catalog vends tokens, they
+// hold one that is not about to expire, so call this when a task is handed out. They last until the plan is closed.
+PaimonScanStatus paimon_scan_plan_storage(PaimonScanHandle plan,
+                                          const struct PaimonScanOption **storage,
+                                          size_t *storage_count,
+                                          struct PaimonScanError *error);
 
 #ifdef __cplusplus
 } // extern "C"

@@ -9,12 +9,14 @@ use paimon_scan_table::descriptor::parse_limited;
 use serde_json::Value as Json;
 
 use super::options::{self, PaimonScanOptions};
+use super::plans;
 use super::pointers::{items, out, text};
 use super::status::{PaimonScanError, PaimonScanStatus, guard};
 use crate::export::{self, Target};
 use crate::handles;
 
-/// Names a descriptor or a scan. It is never 0 and never reused, so using a closed one is `PAIMON_SCAN_INVALID`.
+/// Names a descriptor, a plan or a scan. It is never 0 and never reused, so using a closed one is
+/// `PAIMON_SCAN_INVALID`.
 pub type PaimonScanHandle = i64;
 
 /// Paimon's bytes for a split: those of `SplitSerializer`, of `DataSplit.serialize`, or of a `DataSplit` that was
@@ -62,7 +64,7 @@ pub unsafe extern "C" fn paimon_scan_check(
 ) -> PaimonScanStatus {
     unsafe {
         guard(error, || {
-            let (storage, mut options) = options::parse(options)?;
+            let (storage, mut options) = plans::with_access(descriptor, options::parse(options)?);
             options.dump_folder = None;
             handles::descriptor(descriptor)?.open(&[split.bytes()?], &storage, options).map(drop)
         })
@@ -80,7 +82,7 @@ pub unsafe extern "C" fn paimon_scan_open(
     scan: *mut PaimonScanHandle,
     error: *mut PaimonScanError,
 ) -> PaimonScanStatus {
-    unsafe { guard(error, || open(|| handles::descriptor(descriptor), splits, split_count, options, scan)) }
+    unsafe { guard(error, || open(descriptor, || handles::descriptor(descriptor), splits, split_count, options, scan)) }
 }
 
 /// Opens a scan of one split with no descriptor: `table_path` is the table's folder, and `schema_json` the text of its
@@ -101,7 +103,7 @@ pub unsafe extern "C" fn paimon_scan_open_table(
             let query = if query_json.is_null() { "{}" } else { text(query_json, "query_json")? };
             table_reader(text(table_path, "table_path")?, text(schema_json, "schema_json")?, query)
         };
-        guard(error, || open(reader, &split, 1, options, scan))
+        guard(error, || open(0, reader, &split, 1, options, scan))
     }
 }
 
@@ -171,7 +173,8 @@ pub unsafe extern "C" fn paimon_scan_metrics(
     }
 }
 
-/// Frees a descriptor or a scan. A `paimon_scan_next` that is running on another thread is cancelled and waited for.
+/// Frees a descriptor, a plan or a scan. A `paimon_scan_next` that is running on another thread is cancelled and
+/// waited for.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn paimon_scan_close(
     descriptor_or_scan: PaimonScanHandle,
@@ -186,7 +189,9 @@ impl PaimonScanSplit {
     }
 }
 
+/// If `handle` is a plan, it gives the defaults for storage.
 unsafe fn open(
+    handle: PaimonScanHandle,
     reader: impl FnOnce() -> Result<Reader>,
     splits: *const PaimonScanSplit,
     split_count: usize,
@@ -196,7 +201,7 @@ unsafe fn open(
     unsafe {
         let options = options::parse(options);
         let scan = out(scan, "scan")?.write(0);
-        let ((storage, options), reader) = (options?, reader()?);
+        let ((storage, options), reader) = (plans::with_access(handle, options?), reader()?);
         let splits = items(splits, split_count, "splits")?.iter().map(|split| split.bytes());
         let splits = splits.collect::<Result<Vec<_>>>()?;
         *scan = handles::add_scan(reader.schema(), reader.open(&splits, &storage, options)?);
