@@ -85,7 +85,8 @@ def _filter(node: Node, schema: polars.Schema) -> Filter:
             return test(COMPARISONS[op][1], column, literal)
         case {"Function": {"function": {"Boolean": "Not"}, "input": [inner]}}:
             return {"op": "not", "args": [_filter(inner, schema)]}
-        case {"Function": {"function": function, "input": [{"Column": column}, *literals]}}:
+        case {"Function": {"function": function, "input": [operand, *literals]}}:
+            column = _column(operand, schema)
             match function, literals:
                 case {"Boolean": "IsNull"}, []:
                     return {"op": "is_null", "column": column}
@@ -100,6 +101,16 @@ def _filter(node: Node, schema: polars.Schema) -> Filter:
                     return test(OF_TEXT[name], column, literal)
                 case {"StringExpr": {"Contains": {"literal": True}}}, [literal]:
                     return test("contains", column, literal)
+    raise Untranslatable
+
+
+def _column(node: Node, schema: polars.Schema) -> str:
+    match node:
+        case {"Column": str(name)}:
+            return name
+        # Every integer of Paimon's fits.
+        case {"Cast": {"expr": {"Column": str(name)}, "dtype": {"Literal": "Int64"}}} if schema[name].is_integer():
+            return name
     raise Untranslatable
 
 
