@@ -1,10 +1,11 @@
 //! Copies a batch into Java heap arrays, for `dev.paimonscan.internal.HeapBatch`.
 //!
-//! The Arrow arrays are numbered depth first. Each has three slots in one `Object[]`: validity, values and bytes.
+//! The Arrow arrays are numbered depth first. Each has four slots in one `Object[]`: validity, values, bytes and keys.
+//! A dictionary array counts as one, whose values and bytes are those of its dictionary.
 
-use arrow::array::{Array, AsArray, RecordBatch};
+use arrow::array::{Array, AsArray, BinaryArray, RecordBatch};
 use arrow::buffer::BooleanBuffer;
-use arrow::datatypes::{ArrowNativeType, DataType, Decimal128Type};
+use arrow::datatypes::{ArrowNativeType, DataType, Decimal128Type, Int32Type};
 use jni::objects::{JClass, JObject, JObjectArray, JPrimitiveArray, ReleaseMode, TypeArray};
 use jni::sys::{jint, jlong};
 use jni::{Env, EnvUnowned};
@@ -16,7 +17,8 @@ use crate::handles;
 const VALIDITY: usize = 0;
 const VALUES: usize = 1;
 const BYTES: usize = 2;
-const SLOTS: usize = 3;
+const KEYS: usize = 3;
+const SLOTS: usize = 4;
 
 /// Returns the number of rows, or -1 at the end. The batch itself is freed before this returns.
 #[unsafe(no_mangle)]
@@ -68,11 +70,15 @@ impl Copier<'_, '_, '_> {
                 let values = array.as_primitive::<Decimal128Type>().values().iter();
                 self.refill(slot, &values.flat_map(|&value| [value as i64, (value >> 64) as i64]).collect::<Vec<_>>())
             }
-            DataType::Binary => {
-                let binary = array.as_binary::<i32>();
-                self.refill(slot, binary.value_offsets())?;
-                let bytes = &binary.values().typed_data::<i8>()[..binary.value_offsets()[binary.len()].as_usize()];
-                self.refill(first + BYTES, bytes)
+            DataType::Binary => self.binary(first, array.as_binary()),
+            DataType::Dictionary(_, values) if **values == DataType::Binary => {
+                let dictionary = array.as_dictionary::<Int32Type>();
+                let keys = dictionary.keys().values();
+                match keys.iter().zip(0..).fold(true, |all, (&key, row)| all & (key == row)) {
+                    true => self.slots.set_element(self.env, first + KEYS, JObject::null())?,
+                    false => self.refill(first + KEYS, keys)?,
+                }
+                self.binary(first, dictionary.values().as_binary())
             }
             DataType::List(_) => {
                 let list = array.as_list::<i32>();
@@ -82,6 +88,14 @@ impl Copier<'_, '_, '_> {
             DataType::Struct(_) => array.as_struct().columns().iter().try_for_each(|field| self.array(field)),
             other => Err(Error::invalid(format!("a column of type {other} cannot be copied to the heap")).into()),
         }
+    }
+
+    fn binary(&mut self, first: usize, binary: &BinaryArray) -> Result<(), Failure> {
+        self.refill(first + VALUES, binary.value_offsets())?;
+        self.refill(
+            first + BYTES,
+            &binary.values().typed_data::<i8>()[..binary.value_offsets()[binary.len()].as_usize()],
+        )
     }
 
     fn numbers<T: TypeArray + ArrowNativeType>(&mut self, slot: usize, array: &dyn Array) -> Result<(), Failure> {

@@ -57,10 +57,10 @@ pub fn file_may_match(predicate: &Predicate, file: &FileMeta, file_schema: &Sche
             Some(names) => (names.iter().position(|name| *name == field.name)?, names.len()),
             None => (file_schema.fields.iter().position(|other| other.id == field.id)?, file_schema.fields.len()),
         };
-        bounds(&file.value_stats, position, count, field, file, file_schema)
+        bounds(file.stats.values(), position, count, field, file, file_schema)
     };
     let of_keys = |field: &Field| {
-        bounds(&file.key_stats, keys.iter().position(|key| key.id == field.id)?, keys.len(), field, file, file_schema)
+        bounds(file.stats.keys(), keys.iter().position(|key| key.id == field.id)?, keys.len(), field, file, file_schema)
     };
     let passes = |lookup: &dyn Fn(&Field) -> Option<Bounds>| {
         may_match(&predicate, &mut |column| match column.path[..] {

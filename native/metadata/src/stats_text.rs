@@ -53,7 +53,7 @@ pub(crate) fn values(read: &Read, file: &ListedFile, part: Part) -> Result<Value
         let Some(index) = held.iter().position(|old| old.id == field.id) else {
             return Ok(if part == Part::NullCounts { meta.row_count.to_string() } else { "null".to_owned() });
         };
-        let (stored_type, stats) = (&held[index].data_type, &meta.value_stats);
+        let (stored_type, stats) = (&held[index].data_type, meta.stats.values());
         let position = match &meta.value_stats_columns {
             Some(names) => names.iter().position(|name| *name == held[index].name),
             None => Some(index),

@@ -69,7 +69,10 @@ impl Gatherer<'_> {
             self.pruner.prune_bucket(&mut bucket.files)?;
             self.count(Counts { files_pruned_by_statistics: (live - bucket.files.len()) as u64, ..Counts::default() });
             if let Some(deletions) = deletions.get(&(bucket.partition.clone(), bucket.number)) {
-                bucket.files.iter_mut().for_each(|file| file.deletion = deletions.get(&file.meta.name).cloned());
+                bucket
+                    .files
+                    .iter_mut()
+                    .for_each(|file| file.deletion = deletions.get(&file.meta.name).cloned().map(Box::new));
             }
             let path = self.branch.bucket_path(&bucket.partition, bucket.number)?;
             (!bucket.files.is_empty()).then(|| finish(bucket, path)).transpose()

@@ -56,9 +56,9 @@ impl<'a> Pruner<'a> {
             return file_may_match(self.filter, meta, schema);
         }
         // A retraction may hold its key only in the key columns.
-        let value_stats = take(&mut meta.value_stats);
+        let value_stats = take(meta.stats.values_mut());
         let verdict = file_may_match(&self.key_filter, meta, schema);
-        meta.value_stats = value_stats;
+        *meta.stats.values_mut() = value_stats;
         verdict
     }
 

@@ -16,6 +16,8 @@ pub struct BinaryRow {
 }
 
 impl BinaryRow {
+    pub const EMPTY: Self = Self { arity: 0, bytes: Vec::new() };
+
     pub fn new(arity: usize, bytes: &[u8]) -> Result<Self> {
         RowView::new(arity, bytes)?;
         Ok(Self { arity, bytes: bytes.to_vec() })

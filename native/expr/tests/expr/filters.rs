@@ -4,7 +4,7 @@ use paimon_scan_expr::{
 };
 use paimon_scan_table::literal::Literal;
 use paimon_scan_table::predicate::{ColumnRef, Leaf, Op};
-use paimon_scan_table::split::{FileMeta, Stats};
+use paimon_scan_table::split::{FileMeta, FileStats, Stats};
 use paimon_scan_table::{Batches, BinaryRow, Field, Predicate, Schema, Source, TypeKind, Value, special};
 
 use crate::{type_of, value};
@@ -230,7 +230,7 @@ fn file_statistics_follow_their_column_list_and_their_format() {
         let file = FileMeta {
             name: name.to_owned(),
             row_count: 5,
-            value_stats: Stats { min: row(1.0), max: row(2.0), null_counts: vec![Some(0)] },
+            stats: FileStats::new(Stats::default(), Stats { min: row(1.0), max: row(2.0), null_counts: vec![Some(0)] }),
             value_stats_columns: Some(vec!["b".to_owned()]),
             ..FileMeta::default()
         };

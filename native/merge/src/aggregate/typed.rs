@@ -38,13 +38,33 @@ where
 {
     fn fold(&self, steps: &[Step], rows: usize, values: &ArrayRef, _: &Resources) -> Result<ArrayRef> {
         let array = values.as_primitive_opt::<T>().ok_or_else(|| Error::internal("a column is not of its type"))?;
-        let (inputs, nulls): (&[T::Native], _) = (array.values(), array.nulls().filter(|nulls| nulls.null_count() > 0));
+        match array.nulls().filter(|nulls| nulls.null_count() > 0) {
+            Some(nulls) => self.fold_with(steps, rows, array.values(), |record| is_valid(Some(nulls), record)),
+            None => self.fold_with(steps, rows, array.values(), |_| true),
+        }
+    }
+}
+
+impl<T, A, R> Typed<T, A, R>
+where
+    T: ArrowPrimitiveType,
+    A: Fn(T::Native, T::Native) -> Result<Option<T::Native>>,
+    R: Fn(Option<T::Native>, T::Native) -> Result<Option<T::Native>>,
+{
+    /// Compiled apart for a column with no NULL, whose loop is half as long.
+    fn fold_with(
+        &self,
+        steps: &[Step],
+        rows: usize,
+        inputs: &[T::Native],
+        is_valid: impl Fn(usize) -> bool,
+    ) -> Result<ArrayRef> {
         // A NULL holds zero, with which `add` cannot fail. So it is called first and asked about after, without a branch.
         let zero = T::Native::default();
         let (mut held, mut present) = (vec![zero; rows], vec![false; rows]);
         for step in steps {
             let (held, present) = (&mut held[step.row as usize], &mut present[step.row as usize]);
-            let valid = is_valid(nulls, step.record as usize);
+            let valid = is_valid(step.record as usize);
             let input = select_unpredictable(valid, inputs[step.record as usize], zero);
             if matches!(step.op, Op::Add | Op::Alone | Op::AddOlder) {
                 let combined = (self.add)(*held, input)?;

@@ -2,7 +2,7 @@
 
 use paimon_scan_error::{Error, Result};
 use paimon_scan_table::BinaryRow;
-use paimon_scan_table::split::{FileMeta, Stats};
+use paimon_scan_table::split::{FileMeta, FileStats, Stats};
 
 use super::leaves::{LEAVES, Leaf};
 use super::records::{stored_row, text, unsigned};
@@ -141,8 +141,10 @@ impl<'a> Entry<'a> {
             row_count: unsigned(self.row_count())?,
             min_key: stored_row(self.bytes(Leaf::MinKey))?,
             max_key: stored_row(self.bytes(Leaf::MaxKey))?,
-            key_stats: stats(Leaf::MinKeyValues, Leaf::MaxKeyValues, Leaf::KeyNullCounts)?,
-            value_stats: stats(Leaf::MinValues, Leaf::MaxValues, Leaf::NullCounts)?,
+            stats: FileStats::new(
+                stats(Leaf::MinKeyValues, Leaf::MaxKeyValues, Leaf::KeyNullCounts)?,
+                stats(Leaf::MinValues, Leaf::MaxValues, Leaf::NullCounts)?,
+            ),
             min_sequence_number: sequence(Leaf::MinSequenceNumber)?,
             max_sequence_number: sequence(Leaf::MaxSequenceNumber)?,
             schema_id: self.schema_id(),

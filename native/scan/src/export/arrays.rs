@@ -14,6 +14,7 @@ use paimon_scan_error::{Error, Result};
 use paimon_scan_table::types::is_blank;
 use paimon_scan_table::types::layout::null_where;
 
+use super::dictionary;
 use super::pack::{pack, shared};
 
 const NANOS_PER_MILLI: i128 = 1_000_000;
@@ -32,6 +33,7 @@ pub(super) fn export(array: &ArrayRef, target: &ArrowType) -> Result<ArrayRef> {
             let (offsets, bytes) = pack(array.as_binary_view())?;
             Arc::new(StringArray::try_new(offsets, bytes, nulls()).map_err(|_| not_utf8())?)
         }
+        (_, ArrowType::Dictionary(_, values)) => dictionary::encode(array.as_binary_view(), nulls(), values)?,
         (_, ArrowType::BinaryView) => Arc::new(shared(array.as_binary_view(), nulls())),
         (_, ArrowType::Utf8View) => {
             Arc::new(shared(array.as_binary_view(), nulls()).to_string_view().map_err(|_| not_utf8())?)

@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 
 use arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions, new_null_array};
-use arrow::compute::concat_batches;
-use arrow::datatypes::SchemaRef;
+use arrow::compute::concat;
+use arrow::datatypes::{DataType as ArrowType, SchemaRef};
 use paimon_scan_error::{Context, Error, Result};
 use paimon_scan_resources::{Reservation, Resources};
 use paimon_scan_table::WindowCaps;
 use paimon_scan_table::types::is_blank;
 
 use super::arrays::export;
+use super::dictionary;
 use super::size::exported_bytes;
 use crate::stages::Cursor;
 
@@ -57,9 +58,7 @@ impl Batcher {
             let array = if rows == array.len() { array.clone() } else { array.slice(0, rows) };
             export(&array, field.data_type()).within(|| format!("column {:?}", field.name()))
         });
-        let options = RecordBatchOptions::new().with_row_count(Some(rows));
-        let batch = RecordBatch::try_new_with_options(self.schema.clone(), exported.collect::<Result<_>>()?, &options);
-        self.parts.push(batch.map_err(Error::internal)?);
+        self.parts.push(self.batch(exported.collect::<Result<_>>()?, rows)?);
         self.rows += rows;
         cursor.consume(rows);
         Ok(rows)
@@ -75,12 +74,26 @@ impl Batcher {
     pub(crate) fn finish(&mut self) -> Result<Option<RecordBatch>> {
         let batch = if self.parts.len() > 1 {
             self.memory.grow(self.memory.bytes(), "a batch")?;
-            Some(concat_batches(&self.schema, &self.parts).map_err(Error::internal)?)
+            let columns = (0..self.schema.fields().len()).map(|index| self.joined(index));
+            Some(self.batch(columns.collect::<Result<_>>()?, self.rows)?)
         } else {
             self.parts.pop()
         };
         self.discard();
         Ok(batch)
+    }
+
+    fn joined(&self, column: usize) -> Result<ArrayRef> {
+        let parts: Vec<_> = self.parts.iter().map(|part| part.column(column).as_ref()).collect();
+        match self.schema.field(column).data_type() {
+            target @ ArrowType::Dictionary(..) => dictionary::join(&parts, target),
+            _ => concat(&parts).map_err(Error::internal),
+        }
+    }
+
+    fn batch(&self, columns: Vec<ArrayRef>, rows: usize) -> Result<RecordBatch> {
+        let options = RecordBatchOptions::new().with_row_count(Some(rows));
+        RecordBatch::try_new_with_options(self.schema.clone(), columns, &options).map_err(Error::internal)
     }
 
     fn discard(&mut self) {

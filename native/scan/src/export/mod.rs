@@ -2,6 +2,7 @@
 
 mod arrays;
 mod batcher;
+mod dictionary;
 mod pack;
 mod schema;
 mod size;

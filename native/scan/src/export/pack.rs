@@ -15,7 +15,7 @@ const INLINE: usize = 12;
 const WIDEST: usize = 128;
 
 /// The views, with those of NULL rows emptied.
-fn cleared(array: &BinaryViewArray) -> ScalarBuffer<u128> {
+pub(super) fn cleared(array: &BinaryViewArray) -> ScalarBuffer<u128> {
     let Some(nulls) = array.nulls().filter(|nulls| nulls.null_count() > 0) else { return array.views().clone() };
     let (bits, offset) = (nulls.validity(), nulls.offset());
     let keep = |row: usize| 0u128.wrapping_sub((bits[(offset + row) / 8] >> ((offset + row) % 8) & 1).into());
@@ -53,42 +53,41 @@ pub(super) fn pack(array: &BinaryViewArray) -> Result<(OffsetBuffer<i32>, Buffer
         49..=80 => copy::<80>,
         _ => copy::<WIDEST>,
     };
-    let mut bytes = copy(views, array.data_buffers(), Vec::with_capacity(total + WIDEST));
+    let mut bytes = vec![0; total + WIDEST];
+    copy(views, array.data_buffers(), &mut bytes);
     // The excess could hold a neighbour that a filter or a mask has hidden.
-    bytes.extend_from_slice(&[0; WIDEST]);
+    bytes[total..].fill(0);
     bytes.truncate(total);
     Ok((OffsetBuffer::new(offsets.into()), bytes.into()))
 }
 
-fn copy_inline(views: &[u128], _: &[Buffer], mut out: Vec<u8>) -> Vec<u8> {
+fn copy_inline(views: &[u128], _: &[Buffer], out: &mut [u8]) {
+    let mut end = 0;
     for &view in views {
-        let end = out.len() + view as u32 as usize;
-        out.extend_from_slice(&(view >> 32).to_le_bytes());
-        out.truncate(end);
+        out[end..][..size_of::<u128>()].copy_from_slice(&(view >> 32).to_le_bytes());
+        end += view as u32 as usize;
     }
-    out
 }
 
-fn copy<const WIDTH: usize>(views: &[u128], buffers: &[Buffer], mut out: Vec<u8>) -> Vec<u8> {
+fn copy<const WIDTH: usize>(views: &[u128], buffers: &[Buffer], out: &mut [u8]) {
     // The views count as one more buffer, so that short and long values take the same path.
     let sources: Vec<&[u8]> = buffers.iter().map(Buffer::as_slice).chain([views.to_byte_slice()]).collect();
+    let mut end = 0;
     for (row, &view) in views.iter().enumerate() {
         let length = view as u32 as usize;
         let source = select_unpredictable(length <= INLINE, buffers.len(), (view >> 64) as u32 as usize);
         let offset = select_unpredictable(length <= INLINE, row * size_of::<u128>() + 4, (view >> 96) as usize);
-        let (source, end) = (sources[source], out.len() + length);
+        let source = sources[source];
         match source.get(offset..offset + WIDTH) {
-            Some(wide) if length <= WIDTH => out.extend_from_slice(wide),
-            _ => out = copy_exactly(&source[offset..offset + length], out),
+            Some(wide) if length <= WIDTH => out[end..end + WIDTH].copy_from_slice(wide),
+            _ => copy_exactly(&source[offset..offset + length], &mut out[end..]),
         }
-        out.truncate(end);
+        end += length;
     }
-    out
 }
 
 /// Kept apart, or the compiler would make one copy of varying length out of the two.
 #[inline(never)]
-fn copy_exactly(value: &[u8], mut out: Vec<u8>) -> Vec<u8> {
-    out.extend_from_slice(value);
-    out
+fn copy_exactly(value: &[u8], out: &mut [u8]) {
+    out[..value.len()].copy_from_slice(value);
 }

@@ -9,7 +9,16 @@ use paimon_scan_table::{DataType, Field, TypeKind};
 
 /// Every column is nullable, since a retraction may hold NULL in a column that is declared NOT NULL.
 pub(crate) fn arrow_schema(fields: &[Field], output: Output) -> SchemaRef {
-    Arc::new(ArrowSchema::new(fields.iter().map(|f| field(&f.name, &f.data_type, output)).collect::<Vec<_>>()))
+    let column = |column: &Field| {
+        let plain = field(&column.name, &column.data_type, output);
+        let is_encoded = matches!(output.strings, StringLayout::Utf8Dictionary | StringLayout::BinaryDictionary);
+        if !(is_encoded && column.data_type.kind.is_string()) {
+            return plain;
+        }
+        let values = Box::new(plain.data_type().clone());
+        plain.with_data_type(ArrowType::Dictionary(Box::new(ArrowType::Int32), values))
+    };
+    Arc::new(ArrowSchema::new(fields.iter().map(column).collect::<Vec<_>>()))
 }
 
 fn field(name: &str, data_type: &DataType, output: Output) -> ArrowField {
@@ -51,10 +60,12 @@ fn arrow_type(data_type: &DataType, output: Output) -> ArrowType {
         TypeKind::Row(fields) => {
             ArrowType::Struct(fields.iter().map(|f| field(&f.name, &f.data_type, output)).collect())
         }
-        kind if kind.is_string() && output.strings == StringLayout::Utf8 => ArrowType::Utf8,
+        kind if kind.is_string() && matches!(output.strings, StringLayout::Utf8 | StringLayout::Utf8Dictionary) => {
+            ArrowType::Utf8
+        }
         kind if kind.is_string() && output.strings == StringLayout::Utf8View => ArrowType::Utf8View,
         _ => match data_type.layout() {
-            ArrowType::BinaryView if matches!(output.strings, StringLayout::Utf8 | StringLayout::Binary) => {
+            ArrowType::BinaryView if !matches!(output.strings, StringLayout::Utf8View | StringLayout::BinaryView) => {
                 ArrowType::Binary
             }
             same => same,

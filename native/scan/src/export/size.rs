@@ -12,8 +12,11 @@ pub(super) fn exported_bytes(array: &dyn Array, target: &ArrowType, rows: Range<
     let count = rows.len();
     let values = match (array.data_type(), target) {
         (ArrowType::BinaryView, _) => {
-            let is_view = matches!(target, ArrowType::BinaryView | ArrowType::Utf8View);
-            let per_value = if is_view { size_of::<u128>() } else { OFFSET };
+            let per_value = match target {
+                ArrowType::BinaryView | ArrowType::Utf8View => size_of::<u128>(),
+                ArrowType::Dictionary(..) => 2 * OFFSET,
+                _ => OFFSET,
+            };
             let views = if is_blank(array) { &[] } else { &array.as_binary_view().views()[rows] };
             count * per_value + views.iter().map(|&view| view as u32 as usize).sum::<usize>()
         }

@@ -87,7 +87,8 @@ fn deletion_vectors_are_fetched_with_their_files() {
     fs::write(&path, entry.repeat(10)).unwrap();
     let mut files: Vec<_> = (0..10).map(|_| table.write(&inserts(0..3, "a"))).collect();
     for (file, place) in files.iter_mut().zip(0..) {
-        file.deletion = Some(DeletionFile { path: path.clone(), offset: place * length, length, cardinality: None });
+        file.deletion =
+            Some(Box::new(DeletionFile { path: path.clone(), offset: place * length, length, cardinality: None }));
     }
     let splits = [table.split(&files)];
     assert_eq!(pairs(table.open(json!({}), &splits, json!({})).unwrap()).len(), 20);

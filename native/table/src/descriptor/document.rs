@@ -83,6 +83,9 @@ pub enum StringLayout {
     /// Views into the decoded pages, for binaries too.
     Utf8View,
     BinaryView,
+    /// As `Utf8` and `Binary`, with the top-level strings as dictionary arrays.
+    Utf8Dictionary,
+    BinaryDictionary,
 }
 
 /// How timestamps finer than microseconds are returned.

@@ -196,7 +196,11 @@ fn pair(metas: Vec<FileMeta>, deletions: Option<Vec<Option<DeletionFile>>>) -> R
     if deletions.len() != metas.len() {
         return Err(Error::invalid(format!("it has {} deletion entries for {} files", deletions.len(), metas.len())));
     }
-    Ok(metas.into_iter().zip(deletions).map(|(meta, deletion)| DataFile { meta, deletion }).collect())
+    Ok(metas
+        .into_iter()
+        .zip(deletions)
+        .map(|(meta, deletion)| DataFile { meta, deletion: deletion.map(Box::new) })
+        .collect())
 }
 
 fn unsigned(input: &mut Input, what: &str) -> Result<u64> {

@@ -154,8 +154,8 @@ fn write_meta(out: &mut Vec<u8>, meta: &FileMeta) {
     row.word(meta.row_count);
     row.variable(|out| meta.min_key.write_stored(out));
     row.variable(|out| meta.max_key.write_stored(out));
-    row.variable(|out| write_stats(out, &meta.key_stats));
-    row.variable(|out| write_stats(out, &meta.value_stats));
+    row.variable(|out| write_stats(out, meta.stats.keys()));
+    row.variable(|out| write_stats(out, meta.stats.values()));
     row.long(meta.min_sequence_number);
     row.long(meta.max_sequence_number);
     row.long(meta.schema_id);

@@ -13,8 +13,7 @@ pub struct FileMeta {
     pub row_count: u64,
     pub min_key: BinaryRow,
     pub max_key: BinaryRow,
-    pub key_stats: Stats,
-    pub value_stats: Stats,
+    pub stats: FileStats,
     pub min_sequence_number: i64,
     pub max_sequence_number: i64,
     pub schema_id: i64,
@@ -26,7 +25,7 @@ pub struct FileMeta {
     pub embedded_index: Option<Vec<u8>>,
     /// 0 for a file that a writer appended, 1 for one that a compaction made.
     pub file_source: Option<i8>,
-    /// The columns that `value_stats` covers; `None` means all.
+    /// The columns that the statistics of values cover; `None` means all.
     pub value_stats_columns: Option<Vec<String>>,
     pub external_path: Option<String>,
     pub first_row_id: Option<i64>,
@@ -41,6 +40,30 @@ pub struct Stats {
     pub min: BinaryRow,
     pub max: BinaryRow,
     pub null_counts: Vec<Option<i64>>,
+}
+
+/// The statistics of a file's keys and values. Most plans leave them out, so they take no room until they are set.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct FileStats(Option<Box<(Stats, Stats)>>);
+
+static NO_STATS: Stats = Stats { min: BinaryRow::EMPTY, max: BinaryRow::EMPTY, null_counts: Vec::new() };
+
+impl FileStats {
+    pub fn new(keys: Stats, values: Stats) -> Self {
+        Self((keys != NO_STATS || values != NO_STATS).then(|| Box::new((keys, values))))
+    }
+
+    pub fn keys(&self) -> &Stats {
+        self.0.as_ref().map_or(&NO_STATS, |both| &both.0)
+    }
+
+    pub fn values(&self) -> &Stats {
+        self.0.as_ref().map_or(&NO_STATS, |both| &both.1)
+    }
+
+    pub fn values_mut(&mut self) -> &mut Stats {
+        &mut self.0.get_or_insert_default().1
+    }
 }
 
 /// The fields of a serialized `DataFileMeta`. Those that its version lacks read as NULL.
@@ -119,8 +142,7 @@ impl FileMeta {
             row_count: fields.required(2, BigInt, "row count")?,
             min_key: fields.key(3)?,
             max_key: fields.key(4)?,
-            key_stats: fields.stats(5)?,
-            value_stats: fields.stats(6)?,
+            stats: FileStats::new(fields.stats(5)?, fields.stats(6)?),
             min_sequence_number: fields.required(7, BigInt, "first sequence number")?,
             max_sequence_number: fields.required(8, BigInt, "last sequence number")?,
             schema_id: fields.required(9, BigInt, "schema id")?,

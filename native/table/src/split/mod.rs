@@ -9,7 +9,7 @@ pub mod sections;
 #[cfg(test)]
 mod tests;
 
-pub use file_meta::{FileMeta, Stats};
+pub use file_meta::{FileMeta, FileStats, Stats};
 pub use piece::{PIECE_MAGIC, Piece, Place};
 
 use crate::{BinaryRow, BranchId, RowRanges};
@@ -99,7 +99,7 @@ pub struct ChainFile {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct DataFile {
     pub meta: FileMeta,
-    pub deletion: Option<DeletionFile>,
+    pub deletion: Option<Box<DeletionFile>>,
 }
 
 /// Where a data file's deletion vector is.

@@ -31,8 +31,7 @@ fn file(rng: &mut Rng) -> DataFile {
         row_count: rng.u64(..1 << 62),
         min_key: row(rng),
         max_key: row(rng),
-        key_stats: stats(rng),
-        value_stats: stats(rng),
+        stats: FileStats::new(stats(rng), stats(rng)),
         min_sequence_number: rng.i64(..),
         max_sequence_number: rng.i64(..),
         schema_id: rng.i64(..),
@@ -50,7 +49,7 @@ fn file(rng: &mut Rng) -> DataFile {
     };
     let cardinality = maybe(rng, |rng| rng.u64(..99));
     let deletion = maybe(rng, |rng| DeletionFile { path: text(rng), offset: 1, length: rng.u64(..99), cardinality });
-    DataFile { meta, deletion }
+    DataFile { meta, deletion: deletion.map(Box::new) }
 }
 
 fn split(rng: &mut Rng) -> Split {

@@ -2,6 +2,7 @@ package dev.paimonscan.internal;
 
 import dev.paimonscan.Scan;
 import java.lang.reflect.Array;
+import java.util.Arrays;
 
 /**
  * A batch of one scan, copied into heap arrays by a single native call. The batch's Arrow arrays
@@ -9,8 +10,8 @@ import java.lang.reflect.Array;
  * their values.
  */
 public final class HeapBatch {
-  /** Validity, values and bytes. {@code native/ffi/rows.rs} has the same layout. */
-  private static final int SLOTS = 3;
+  /** Validity, values, bytes and keys. {@code native/ffi/rows.rs} has the same layout. */
+  private static final int SLOTS = 4;
 
   private final Handle scan;
 
@@ -43,6 +44,21 @@ public final class HeapBatch {
   /** The bytes of a binary array; null for other types. */
   public byte[] bytes(int array) {
     return (byte[]) slots[array * SLOTS + 2];
+  }
+
+  /** For a dictionary array, the position of each row's value; null if that is the row itself. */
+  public int[] keys(int array) {
+    return (int[]) slots[array * SLOTS + 3];
+  }
+
+  /** Leaves the bytes of an array to whoever holds them: the next fill makes new ones. */
+  public void detachBytes(int array) {
+    slots[array * SLOTS + 2] = null;
+  }
+
+  /** The same for all of the arrays from {@code first} to before {@code end}. */
+  public void detach(int first, int end) {
+    Arrays.fill(slots, first * SLOTS, end * SLOTS, null);
   }
 
   /** Roughly the bytes that its arrays take. */

@@ -26,6 +26,9 @@ final class ColumnShape {
   /** {@code null} for a flat column. */
   final List<ColumnShape> children;
 
+  /** Whether its values are arrays, maps or rows, which go on reading the batch's arrays. */
+  final boolean isNested;
+
   final int precision;
   final int scale;
 
@@ -44,6 +47,7 @@ final class ColumnShape {
     precision = root.equals("DECIMAL") ? DataTypeChecks.getPrecision(type) : 0;
     scale = root.equals("DECIMAL") ? DataTypeChecks.getScale(type) : 0;
     List<DataType> parts = parts(type, root);
+    isNested = parts != null && !root.equals("VARIANT") && !root.startsWith("TIMESTAMP");
     children = parts == null ? null : new ArrayList<>();
     int next = node + 1;
     for (int i = 0; parts != null && i < parts.size(); i++) {

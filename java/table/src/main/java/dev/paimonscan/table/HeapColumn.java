@@ -36,6 +36,7 @@ final class HeapColumn {
   float[] floats;
   double[] doubles;
   HeapColumn[] children;
+  private int[] keys;
   private MemorySegment[] segments;
   private final ColumnShape shape;
 
@@ -59,6 +60,7 @@ final class HeapColumn {
     byte[] text = batch.bytes(shape.node);
     if (text != null) {
       bytes = text;
+      keys = batch.keys(shape.node);
       segments = new MemorySegment[] {MemorySegment.wrap(text)};
     }
     if (shape.children != null) {
@@ -74,8 +76,23 @@ final class HeapColumn {
     return columns;
   }
 
-  /** Makes every value that still points here throw, before the arrays are filled again. */
-  void expire() {
+  /** Takes from the batch the arrays that the values of this top-level column point to. */
+  void detach(HeapBatch batch) {
+    if (shape.isNested) {
+      batch.detach(shape.node, shape.end);
+    } else {
+      batch.detachBytes(shape.node);
+    }
+  }
+
+  /**
+   * Makes the row throw, before the arrays are filled again. So do the values that it gave, unless
+   * their arrays were detached.
+   */
+  void expire(boolean withValues) {
+    if (shape.isNested && !withValues) {
+      return;
+    }
     bytes = null;
     shorts = null;
     ints = null;
@@ -83,11 +100,11 @@ final class HeapColumn {
     floats = null;
     doubles = null;
     validity = EXPIRED;
-    if (segments != null) {
+    if (segments != null && withValues) {
       segments[0] = null;
     }
     if (children != null) {
-      Arrays.stream(children).forEach(HeapColumn::expire);
+      Arrays.stream(children).forEach(child -> child.expire(withValues));
     }
   }
 
@@ -101,12 +118,14 @@ final class HeapColumn {
   }
 
   BinaryString string(int row) {
-    int start = ints[row];
-    return new BinaryString(segments, start, ints[row + 1] - start);
+    int entry = keys == null ? row : keys[row];
+    int start = ints[entry];
+    return new BinaryString(segments, start, ints[entry + 1] - start);
   }
 
   byte[] binary(int row) {
-    return Arrays.copyOfRange(bytes, ints[row], ints[row + 1]);
+    int entry = keys == null ? row : keys[row];
+    return Arrays.copyOfRange(bytes, ints[entry], ints[entry + 1]);
   }
 
   Decimal decimal(int row) {

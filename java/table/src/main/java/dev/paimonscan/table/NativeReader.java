@@ -12,8 +12,7 @@ import org.apache.paimon.reader.RecordReader;
 final class NativeReader implements RecordReader<InternalRow> {
   private final Scan scan;
   private final ColumnShape shape;
-  private final boolean reusesArrays;
-  private final BatchRing released = new BatchRing();
+  private final BatchRing released;
 
   /** {@code null} if nobody looks, and once the scan is counted. */
   private ReadMetrics metrics;
@@ -24,7 +23,7 @@ final class NativeReader implements RecordReader<InternalRow> {
   private boolean ended;
 
   NativeReader(Scan scan, ColumnShape shape, boolean reusesArrays, ReadMetrics metrics) {
-    this.reusesArrays = reusesArrays;
+    released = new BatchRing(reusesArrays);
     this.metrics = metrics;
     this.scan = scan;
     this.shape = shape;
@@ -90,7 +89,7 @@ final class NativeReader implements RecordReader<InternalRow> {
 
     @Override
     public void releaseBatch() {
-      if (batch != null && reusesArrays) {
+      if (batch != null) {
         released.release(batch, columns);
       }
       batch = null;

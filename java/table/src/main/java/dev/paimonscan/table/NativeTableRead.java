@@ -239,7 +239,7 @@ final class NativeTableRead implements TableRead {
   /** The Arrow types that {@link HeapColumn} reads, all of which are lossless. */
   private static Map<String, Object> rowOutput() {
     Map<String, Object> output = new LinkedHashMap<>();
-    output.put("strings", "binary");
+    output.put("strings", "binary-dictionary");
     output.put("decimals", "narrow");
     output.put("timestamps", "exact");
     output.put("maps", "list");
