@@ -1,43 +1,19 @@
-//! Checks that take a process of their own, because they measure it: fuzzing, damaged files, and merges far beyond the
-//! budget. `docs/robustness.md` and `docs/memory.md` give the commands; the tests run each briefly.
-
-mod damage;
-mod fuzz;
-mod mutate;
-mod overlap;
-mod process;
-mod tables;
-mod targets;
-mod trial;
+//! The command line of the checks in this crate.
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-
-/// A check that failed, or could not be set up.
-type Outcome<T = ()> = Result<T, Box<dyn std::error::Error>>;
+use paimon_scan_stress::{Outcome, damage, fuzz, overlap};
 
 #[derive(Parser)]
 enum Command {
     /// Print the names of the fuzz targets
     Targets,
-    /// Feed mutated inputs to one parser, until either limit is reached
-    Fuzz {
-        target: String,
-        /// Of CPU time
-        #[arg(long, default_value_t = 600)]
-        seconds: u32,
-        #[arg(long, default_value_t = u64::MAX)]
-        runs: u64,
-        #[arg(long, default_value_t = 1)]
-        seed: u64,
-        /// Where to save the inputs that fail
-        #[arg(long, default_value = "target/findings")]
-        findings: PathBuf,
-    },
-    /// Run the saved inputs of a folder again
-    Replay { findings: PathBuf },
+    /// Write the sound inputs of a fuzz target
+    Corpus { target: String, folder: PathBuf },
+    /// Feed saved inputs to a fuzz target
+    Replay { target: String, inputs: Vec<PathBuf> },
     /// Read tables after truncating a file, or flipping one of its bytes
     Damage {
         cases: usize,
@@ -65,15 +41,31 @@ enum Command {
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Targets => {
-            targets::ALL.iter().for_each(|(name, _)| println!("{name}"));
+            fuzz::names().for_each(|name| println!("{name}"));
             Ok(())
         }
-        Command::Fuzz { target, seconds, runs, seed, findings } => fuzz::fuzz(&target, seconds, runs, seed, &findings),
-        Command::Replay { findings } => fuzz::replay(&findings),
+        Command::Corpus { target, folder } => corpus(&target, folder),
+        Command::Replay { target, inputs } => replay(&target, &inputs),
         Command::Damage { cases, seed } => damage::run(cases, seed),
         Command::Overlap { files, rows, mebibytes } => overlap::written(files, rows, mebibytes << 20),
         Command::Repeat { table, times, mebibytes } => overlap::repeated(&table, times, mebibytes << 20),
         Command::WriteOverlap { folder, files, rows } => overlap::write(&folder, files, rows),
     };
     outcome.map_err(|failure| eprintln!("FAILED: {failure}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+// A target may change the working folder, so paths are used up before it is made.
+
+fn corpus(target: &str, folder: PathBuf) -> Outcome {
+    let folder = std::path::absolute(folder)?;
+    fuzz::Parser::named(target)?.write_corpus(&folder)
+}
+
+fn replay(target: &str, paths: &[PathBuf]) -> Outcome {
+    let inputs = paths.iter().map(std::fs::read).collect::<Result<Vec<_>, _>>()?;
+    let parser = fuzz::Parser::named(target)?;
+    for (path, input) in paths.iter().zip(inputs) {
+        parser.feed(&input).map_err(|fault| format!("{}: {fault}", path.display()))?;
+    }
+    Ok(())
 }

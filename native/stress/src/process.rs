@@ -1,10 +1,9 @@
-//! What the process uses: Rust's heap, by a counting allocator, and all memory and CPU time, by Linux's account.
+//! What the process uses: Rust's heap, by a counting allocator, and all memory, by Linux's account.
 
 #![allow(unsafe_code, reason = "an allocator; this crate is never shipped")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::time::{Duration, Instant};
 
 use crate::Outcome;
 
@@ -56,34 +55,6 @@ pub fn resident(field: &str) -> Outcome<usize> {
     let status = std::fs::read_to_string("/proc/self/status")?;
     let line = status.lines().find_map(|line| line.strip_prefix(field)).ok_or("/proc/self/status lacks a field")?;
     Ok(line.trim_matches(|c: char| !c.is_ascii_digit()).parse::<usize>()? << 10)
-}
-
-/// An amount of this thread's CPU time, so that a busy machine does not make a run shallower.
-pub struct CpuAllowance {
-    end: Duration,
-    earliest_end: Instant,
-}
-
-impl CpuAllowance {
-    pub fn new(time: Duration) -> Outcome<Self> {
-        Ok(Self { end: cpu_time()? + time, earliest_end: Instant::now() + time })
-    }
-
-    pub fn remains(&mut self) -> Outcome<bool> {
-        if Instant::now() < self.earliest_end {
-            return Ok(true);
-        }
-        let left = self.end.saturating_sub(cpu_time()?);
-        self.earliest_end = Instant::now() + left;
-        Ok(!left.is_zero())
-    }
-}
-
-fn cpu_time() -> Outcome<Duration> {
-    // After the name come 11 fields, then the user and the system time in hundredths of a second.
-    let stat = std::fs::read_to_string("/proc/thread-self/stat")?;
-    let times = stat.rsplit(')').next().unwrap_or_default().split_whitespace().skip(11).take(2);
-    Ok(Duration::from_millis(10 * times.map(str::parse::<u64>).sum::<Result<u64, _>>()?))
 }
 
 pub fn mebibytes(bytes: usize) -> String {

@@ -47,15 +47,24 @@ pub fn attempt<T>(work: impl FnOnce() -> Result<T>) -> Result<Trial<T>, String> 
     }
 }
 
+/// The compiler names our files from the workspace's root, or in full when the fuzzer's workspace builds them.
+fn is_ours(file: &str) -> bool {
+    file.starts_with("native/") || file.starts_with(env!("CARGO_MANIFEST_DIR").trim_end_matches("stress"))
+}
+
 fn watch() {
     // Libraries may panic on damage, which becomes an error. Our own code must not even do that.
     std::panic::set_hook(Box::new(|panic| {
-        if !panic.location().is_some_and(|place| place.file().starts_with("native/")) {
+        if !panic.location().is_some_and(|place| is_ours(place.file())) {
             LIBRARY_PANICKED.store(true, Relaxed);
         } else if let Ok(mut slot) = OWN_PANIC.lock() {
             *slot = Some(panic.to_string().replace('\n', " "));
         }
     }));
+    // The fuzzer has a limit of its own, and saves the input.
+    if cfg!(fuzzing) {
+        return;
+    }
     std::thread::spawn(|| {
         loop {
             let before = STARTED.load(Relaxed);

@@ -11,17 +11,25 @@ fn stress(arguments: &str) -> String {
 }
 
 #[test]
-fn no_parser_has_a_fault_on_mutated_inputs() {
+fn no_parser_has_a_fault_on_changed_inputs_or_on_those_that_fuzzing_found() {
+    let mut random = fastrand::Rng::with_seed(1);
     for target in stress("targets").lines() {
-        stress(&format!("fuzz {target} --runs 150"));
+        let folder = tempfile::tempdir().unwrap();
+        stress(&format!("corpus {target} {}", folder.path().display()));
+        let seeds = folder.path().read_dir().unwrap().count();
+        let mut inputs = Vec::new();
+        for case in 0..100 {
+            let mut input = std::fs::read(folder.path().join(format!("seed-{}", case % seeds))).unwrap();
+            let at = random.usize(1..input.len());
+            input[at] = random.u8(..);
+            inputs.push(folder.path().join(case.to_string()));
+            std::fs::write(&inputs[case], input).unwrap();
+        }
+        let found = std::fs::read_dir(format!("fuzz/found/{target}")).into_iter().flatten();
+        inputs.extend(found.map(|entry| entry.unwrap().path()));
+        let paths: Vec<_> = inputs.iter().map(|path| path.display().to_string()).collect();
+        stress(&format!("replay {target} {}", paths.join(" ")));
     }
-}
-
-#[test]
-fn a_saved_input_is_replayed() {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("type.0.by-name"), "DECIMAL(38, 10").unwrap();
-    assert!(stress(&format!("replay {}", folder.path().display())).contains("is malformed"));
 }
 
 #[test]
