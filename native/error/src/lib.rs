@@ -36,31 +36,62 @@ pub enum Kind {
 pub struct Error {
     kind: Kind,
     message: String,
+    source: Option<Box<Source>>,
+}
+
+/// A message, or another library's error.
+pub trait Cause: Into<Box<dyn std::error::Error>> {}
+
+impl<T: Into<Box<dyn std::error::Error>>> Cause for T {}
+
+/// A link of a cause's chain. It is a copy without secrets, since whoever walks the chain may log it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Source {
+    message: String,
+    source: Option<Box<Source>>,
+}
+
+impl Source {
+    fn below(error: &dyn std::error::Error) -> Option<Box<Self>> {
+        let source = error.source()?;
+        Some(Box::new(Self { message: secrets::masked(source.to_string()), source: Self::below(source) }))
+    }
 }
 
 impl Error {
-    pub fn new(kind: Kind, message: impl fmt::Display) -> Self {
-        Self { kind, message: secrets::masked(message.to_string()) }
+    /// The message is the cause's own, then those of its sources that it does not quote. Hosts see only the message.
+    pub fn new(kind: Kind, cause: impl Cause) -> Self {
+        Self::of(kind, &*cause.into())
     }
 
-    pub fn invalid(message: impl fmt::Display) -> Self {
-        Self::new(Kind::Invalid, message)
+    fn of(kind: Kind, cause: &dyn std::error::Error) -> Self {
+        let (mut message, source) = (secrets::masked(cause.to_string()), Source::below(cause));
+        for link in std::iter::successors(source.as_deref(), |link| link.source.as_deref()) {
+            if !message.contains(&link.message) {
+                message = format!("{message}: {}", link.message);
+            }
+        }
+        Self { kind, message, source }
     }
 
-    pub fn unsupported(message: impl fmt::Display) -> Self {
-        Self::new(Kind::Unsupported, message)
+    pub fn invalid(cause: impl Cause) -> Self {
+        Self::new(Kind::Invalid, cause)
     }
 
-    pub fn corrupt(message: impl fmt::Display) -> Self {
-        Self::new(Kind::Corrupt, message)
+    pub fn unsupported(cause: impl Cause) -> Self {
+        Self::new(Kind::Unsupported, cause)
     }
 
-    pub fn data(message: impl fmt::Display) -> Self {
-        Self::new(Kind::Data, message)
+    pub fn corrupt(cause: impl Cause) -> Self {
+        Self::new(Kind::Corrupt, cause)
     }
 
-    pub fn internal(message: impl fmt::Display) -> Self {
-        Self::new(Kind::Internal, message)
+    pub fn data(cause: impl Cause) -> Self {
+        Self::new(Kind::Data, cause)
+    }
+
+    pub fn internal(cause: impl Cause) -> Self {
+        Self::new(Kind::Internal, cause)
     }
 
     /// The error for the payload of a caught panic.
@@ -77,7 +108,7 @@ impl Error {
     #[must_use]
     pub fn within(self, place: impl fmt::Display) -> Self {
         let place = secrets::masked(format!("{place}: "));
-        if self.message.contains(&place) { self } else { Self { kind: self.kind, message: place + &self.message } }
+        if self.message.contains(&place) { self } else { Self { message: place + &self.message, ..self } }
     }
 
     /// The same message under another kind.
@@ -93,7 +124,23 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.source.as_deref()?)
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Source {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.source.as_deref()?)
+    }
+}
 
 /// Says where a failure happened.
 pub trait Context<T> {
@@ -103,5 +150,22 @@ pub trait Context<T> {
 impl<T> Context<T> for Result<T> {
     fn within<D: fmt::Display>(self, place: impl FnOnce() -> D) -> Result<T> {
         self.map_err(|error| error.within(place()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::error::Error as _;
+
+    use super::*;
+
+    #[test]
+    fn a_cause_keeps_its_sources_without_their_secrets() {
+        let link = |message: &str, source| Source { message: message.into(), source };
+        let refused = link("https://h/t?sig=hush refused", Some(Box::new(link("refused", None))));
+        let error = Error::new(Kind::Io, link("a request failed", Some(Box::new(refused)))).within("file f");
+        assert_eq!(error.to_string(), "file f: a request failed: https://h/t?*** refused");
+        assert_eq!(error.source().unwrap().source().unwrap().to_string(), "refused");
+        assert!(!format!("{error:?}").contains("hush"));
     }
 }

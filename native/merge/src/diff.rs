@@ -11,7 +11,7 @@ use crate::order::{Ordered, Part};
 use crate::picks::{NONE, Picks};
 use crate::records::{self, is_retraction};
 use crate::round::Round;
-use crate::rules::Rules;
+use crate::rules::ReleaseRules;
 use crate::run::KeyColumns;
 use crate::windows::{Windows, value_bytes};
 
@@ -34,7 +34,8 @@ pub fn diff(
     if keys == 0 || keys >= fields.len() || fields.last().is_none_or(|last| last.id != special::VALUE_KIND_ID) {
         return Err(Error::internal("the columns of a diff must begin with the key and end with the row kind"));
     }
-    let key_columns = KeyColumns { fields: fields[..keys].into(), zeros_are_equal: Rules::of(release).zeros_are_equal };
+    let key_columns =
+        KeyColumns { fields: fields[..keys].into(), zeros_are_equal: ReleaseRules::of(release).zeros_are_equal };
     let round = Round::new(vec![before, after], key_columns, caps, resources);
     let diff = Diff { round, fields: fields.to_vec(), keep_deletes, picks: None, columns: vec![None; fields.len()] };
     Ok(Box::new(Windows::new(Box::new(diff), fields.len(), caps, resources)))

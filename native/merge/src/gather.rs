@@ -4,7 +4,7 @@
 use std::hint::select_unpredictable;
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, AsArray, BinaryViewArray, PrimitiveArray};
+use arrow::array::{Array, ArrayRef, AsArray, PrimitiveArray};
 use arrow::buffer::{BooleanBuffer, Buffer, NullBuffer};
 use arrow::compute::interleave;
 use arrow::datatypes::{
@@ -12,6 +12,7 @@ use arrow::datatypes::{
     Int32Type, Int64Type,
 };
 use paimon_scan_error::{Error, Result};
+use paimon_scan_table::types::trusted_views;
 
 /// An array, and a row of it.
 pub(crate) type Place = (u32, u32);
@@ -61,10 +62,9 @@ fn views(sources: &[Option<ArrayRef>], places: &[Place]) -> ArrayRef {
         u128::from(view as u64) | u128::from((view >> 64) as u64 + shift) << 64
     };
     let views: Vec<u128> = places.iter().map(view).collect();
-    // Checking would read the start of every value, at several times the cost of the gather.
     #[expect(unsafe_code)]
     // SAFETY: each view is a valid one of a source, and its index names the same buffer as it did there.
-    Arc::new(unsafe { BinaryViewArray::new_unchecked(views.into(), buffers, nulls(sources, places)) })
+    Arc::new(unsafe { trusted_views(views.into(), buffers, nulls(sources, places)) })
 }
 
 fn nulls(sources: &[Option<ArrayRef>], places: &[Place]) -> Option<NullBuffer> {

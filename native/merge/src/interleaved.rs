@@ -10,7 +10,8 @@ use paimon_scan_table::{Source, WindowCaps};
 
 use crate::picks::Picks;
 use crate::records::BYTES_PER_RECORD;
-use crate::round::{Round, Stretch};
+use crate::round::Round;
+use crate::run::Stretch;
 use crate::windows::value_bytes;
 
 /// A key's records lie in one window, in the order of their runs, which is what decides between exact ties.

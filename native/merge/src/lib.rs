@@ -14,6 +14,7 @@ mod diff;
 mod engine;
 mod gather;
 mod grouping;
+mod inputs;
 mod interleaved;
 mod merged;
 mod order;

@@ -8,11 +8,21 @@ use arrow::buffer::BooleanBuffer;
 use arrow::compute::filter;
 use paimon_scan_error::{Context, Error, Result};
 use paimon_scan_table::types::is_blank;
-use paimon_scan_table::{Hints, Source};
+use paimon_scan_table::{Field, Hints, Source};
 
-use crate::engine::Outcome;
-use crate::plan::Plan;
+use crate::engine::{Column, Engine, Outcome};
+use crate::inputs::EngineSettings;
 use crate::round::Round;
+
+/// What the merges of all sections share.
+pub(crate) struct Plan {
+    pub inputs: Vec<Field>,
+    pub outputs: Vec<Field>,
+    /// One per output.
+    pub columns: Vec<Column>,
+    pub engine: Engine,
+    pub settings: EngineSettings,
+}
 
 /// Each window is one round's result, of any size. A column is built when it is first asked for.
 pub(crate) struct Merged {

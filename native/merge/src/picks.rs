@@ -10,7 +10,8 @@ use paimon_scan_table::types::layout::own_bytes;
 use paimon_scan_table::types::{blank, is_blank};
 
 use crate::gather::{Place, gather};
-use crate::round::{Round, Stretch};
+use crate::round::Round;
+use crate::run::Stretch;
 
 /// In place of a record number: no record, so NULL.
 pub(crate) const NONE: u32 = u32::MAX;

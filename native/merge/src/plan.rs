@@ -1,9 +1,7 @@
 //! What to read for a merge, and how each output column follows from it.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use arrow::datatypes::DataType as ArrowType;
 use paimon_scan_error::{Context, Error, Result};
 use paimon_scan_resources::Resources;
 use paimon_scan_table::options::{ChangelogProducer, SortOrder};
@@ -11,13 +9,14 @@ use paimon_scan_table::split::FileMeta;
 use paimon_scan_table::split::sections::{key_range, sections};
 use paimon_scan_table::types::layout::row_bytes;
 use paimon_scan_table::types::{ById, find_field};
-use paimon_scan_table::{Field, Options, Release, Schema, Source, TypeKind, WindowCaps, special};
+use paimon_scan_table::{Field, Options, Release, Schema, Source, WindowCaps, special};
 
-use crate::engine::{Engine, Role};
+use crate::engine::{Column, Engine, Role};
+use crate::inputs::{EngineSettings, Inputs};
 use crate::interleaved::Interleaved;
-use crate::merged::Merged;
+use crate::merged::{Merged, Plan};
 use crate::round::Round;
-use crate::rules::Rules;
+use crate::rules::ReleaseRules;
 use crate::run::KeyColumns;
 use crate::skipping::{Skipper, Skipping};
 use crate::windows::Windows;
@@ -35,65 +34,6 @@ enum Runs {
     Interleaved,
 }
 
-pub(crate) struct Plan {
-    pub inputs: Vec<Field>,
-    pub outputs: Vec<Field>,
-    /// One per output.
-    pub columns: Vec<Column>,
-    pub engine: Engine,
-    pub settings: Settings,
-}
-
-pub(crate) struct Column {
-    pub input: usize,
-    pub layout: ArrowType,
-    pub nullable: bool,
-    pub role: Role,
-}
-
-impl Column {
-    /// Whether a function builds its values from inputs that may have any size.
-    pub fn folds_large_values(&self) -> bool {
-        self.role.looks_inside() && matches!(self.layout, ArrowType::BinaryView | ArrowType::List(_))
-    }
-}
-
-/// What every engine needs. Columns are named by their place among the inputs, which begin with the key.
-pub(crate) struct Settings {
-    pub keys: usize,
-    pub sequence_number: usize,
-    pub kind: usize,
-    /// Present if the lookup rule holds.
-    pub level: Option<usize>,
-    pub sequence_fields: Vec<usize>,
-    pub descending: bool,
-    pub keep_deletes: bool,
-    pub rules: Rules,
-}
-
-/// The input columns, as they are collected, and their places by id.
-pub(crate) struct Inputs(Vec<Field>, HashMap<i32, usize>);
-
-impl Inputs {
-    /// The place of a column. One that is already there stays as it is, so whole columns must be added first.
-    pub fn add(&mut self, field: &Field) -> usize {
-        *self.1.entry(field.id).or_insert_with(|| {
-            self.0.push(field.clone());
-            self.0.len() - 1
-        })
-    }
-
-    /// Adds a column whose values order records.
-    pub fn add_ordering(&mut self, field: &Field) -> Result<usize> {
-        use TypeKind as K;
-        if field.data_type.contains(&|kind| matches!(kind, K::Map(..) | K::Multiset(_) | K::Variant | K::Blob)) {
-            let (name, data_type) = (&field.name, &field.data_type);
-            return Err(Error::unsupported(format!("the column {name} orders records, but {data_type} has no order")));
-        }
-        Ok(self.add(field))
-    }
-}
-
 impl MergePlan {
     /// Plans for the `wanted` columns: table columns, whose ROWs may be pruned, [`special::sequence_number`] and
     /// [`special::value_kind`]. Results that are retractions are dropped unless `keep_deletes`. Without `lookup_rule`,
@@ -105,10 +45,10 @@ impl MergePlan {
         keep_deletes: bool,
         lookup_rule: bool,
     ) -> Result<Self> {
-        let (options, rules) = (&schema.options, Rules::of(release));
-        let mut inputs = Inputs(Vec::new(), HashMap::new());
+        let (options, rules) = (&schema.options, ReleaseRules::of(release));
+        let mut inputs = Inputs::default();
         schema.key_fields().iter().try_for_each(|key| inputs.add_ordering(key).map(drop))?;
-        let keys = inputs.0.len();
+        let keys = inputs.fields.len();
         if keys == 0 {
             return Err(Error::unsupported("the table has no primary key apart from its partition columns"));
         }
@@ -140,13 +80,13 @@ impl MergePlan {
             };
             let pruned_twice = in_wanted.positions(field.id).any(|other| wanted[other].data_type != field.data_type);
             let input = inputs.add(if role.looks_inside() || pruned_twice { whole } else { field });
-            let output = field.with_type(inputs.0[input].data_type.clone());
+            let output = field.with_type(inputs.fields[input].data_type.clone());
             columns.push(Column { input, layout: output.data_type.layout(), nullable: whole.data_type.nullable, role });
             outputs.push(output);
         }
         let settings =
-            Settings { keys, sequence_number, kind, level, sequence_fields, descending, keep_deletes, rules };
-        Ok(Self(Arc::new(Plan { inputs: inputs.0, outputs, columns, engine, settings }), Runs::Stored))
+            EngineSettings { keys, sequence_number, kind, level, sequence_fields, descending, keep_deletes, rules };
+        Ok(Self(Arc::new(Plan { inputs: inputs.fields, outputs, columns, engine, settings }), Runs::Stored))
     }
 
     /// The columns that every run must give. The key comes first, and no id comes twice.

@@ -7,9 +7,9 @@ use arrow::datatypes::{Int8Type, Int32Type, Int64Type};
 use paimon_scan_error::{Error, Result};
 use paimon_scan_table::special;
 
+use crate::inputs::EngineSettings;
 use crate::order::Ordered;
 use crate::picks::NONE;
-use crate::plan::Settings;
 use crate::round::Round;
 
 /// An upper bound on the tables that grouping and an engine build, per record.
@@ -33,7 +33,7 @@ pub(crate) fn kinds(round: &mut Round, input: usize) -> Result<Vec<i8>> {
     Ok(kinds)
 }
 
-pub(crate) struct Records {
+pub(crate) struct RoundRecords {
     /// The key number of each record.
     pub keys: Vec<u32>,
     pub key_count: usize,
@@ -46,8 +46,8 @@ pub(crate) struct Records {
     descending: bool,
 }
 
-impl Records {
-    pub fn read(round: &mut Round, settings: &Settings) -> Result<Self> {
+impl RoundRecords {
+    pub fn read(round: &mut Round, settings: &EngineSettings) -> Result<Self> {
         round.memory.grow(round.records() * BYTES_PER_RECORD, "merging sorted runs")?;
         let (keys, key_count) = round.number_keys()?;
         let kinds = kinds(round, settings.kind)?;

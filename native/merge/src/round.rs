@@ -1,6 +1,5 @@
 //! Cuts sorted runs into rounds. A round is all the records of a range of keys, and lies within one window of each run.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use arrow::array::{Array, ArrayRef, AsArray, NullBufferBuilder};
@@ -16,26 +15,12 @@ use paimon_scan_table::{Hints, Source, WindowCaps};
 use crate::grouping::{self, Keys, unsorted};
 use crate::order::Ordered;
 use crate::pace::Pace;
-use crate::run::{KeyColumns, Run};
+use crate::run::{KeyColumns, Run, Stretch};
 use crate::skipping::Skipper;
 
 /// A round aims at this many windows' worth of records, within [`MOST_RECORDS`], so that its tables stay in cache.
 const WINDOWS_PER_ROUND: usize = 4;
 const MOST_RECORDS: usize = 1 << 16;
-
-/// The rows that one run gives to a round.
-pub(crate) struct Stretch {
-    pub run: usize,
-    pub rows: Range<usize>,
-    /// The record number of the first row. Records are numbered through the stretches.
-    pub first: usize,
-}
-
-impl Stretch {
-    pub fn records(&self) -> Range<usize> {
-        self.first..self.first + self.rows.len()
-    }
-}
 
 /// The current round of some runs.
 pub(crate) struct Round {

@@ -3,7 +3,7 @@
 use paimon_scan_table::Release;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Rules {
+pub(crate) struct ReleaseRules {
     /// -0.0 and 0.0 are one key, and tie as sequence values.
     pub zeros_are_equal: bool,
     /// A delete that restarts a row leaves all its values there, not only those of NOT NULL columns.
@@ -25,7 +25,7 @@ pub(crate) enum Blanks {
     Whitespace,
 }
 
-impl Rules {
+impl ReleaseRules {
     pub fn of(release: Release) -> Self {
         Self {
             zeros_are_equal: release <= Release::V1_4,

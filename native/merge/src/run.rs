@@ -1,6 +1,7 @@
 //! A position in one sorted run.
 
 use std::cmp::Ordering;
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow::array::ArrayRef;
@@ -31,6 +32,20 @@ pub(crate) struct KeyColumns {
     /// The first columns of each run.
     pub fields: Vec<Field>,
     pub zeros_are_equal: bool,
+}
+
+/// The rows that one run gives to a round.
+pub(crate) struct Stretch {
+    pub run: usize,
+    pub rows: Range<usize>,
+    /// The record number of the first row. Records are numbered through the stretches.
+    pub first: usize,
+}
+
+impl Stretch {
+    pub fn records(&self) -> Range<usize> {
+        self.first..self.first + self.rows.len()
+    }
 }
 
 pub(crate) struct Run {

@@ -11,8 +11,7 @@ use paimon_scan_error::Result;
 use paimon_scan_resources::{Counter, Resources};
 use paimon_scan_table::{Hints, Predicate, Source};
 
-use crate::round::Stretch;
-use crate::run::{Key, KeyColumns, Run};
+use crate::run::{Key, KeyColumns, Run, Stretch};
 use crate::scouts::Scouts;
 
 /// What a merge may use to read less. It passes filters to its runs as [hints](paimon_scan_table::Source::hint).

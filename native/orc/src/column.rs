@@ -16,7 +16,7 @@ use crate::calendar::{Calendars, JavaZone};
 use crate::cast::Cast;
 use crate::nulls::{spread, spread_bits, valid_count};
 use crate::proto::{RowIndex, StreamKind};
-use crate::settings::Settings;
+use crate::settings::FileDialect;
 use crate::shape::{Clock, Form, Shape, Stored};
 use crate::stream::{Positions, Stream};
 use crate::stripe::Stripe;
@@ -61,14 +61,14 @@ enum Values {
 
 impl Column {
     /// Fetches nothing yet.
-    pub fn new(shape: &Shape, stripe: &Stripe, settings: &Settings) -> Result<Self> {
+    pub fn new(shape: &Shape, stripe: &Stripe, settings: &FileDialect) -> Result<Self> {
         let mut column = Vec::with_capacity(1);
         Self::add(&mut column, shape, stripe, settings)?;
         Ok(column.swap_remove(0))
     }
 
     /// A column is large, so none may lie in the frames of a recursion over deep types.
-    fn add(siblings: &mut Vec<Self>, shape: &Shape, stripe: &Stripe, settings: &Settings) -> Result<()> {
+    fn add(siblings: &mut Vec<Self>, shape: &Shape, stripe: &Stripe, settings: &FileDialect) -> Result<()> {
         let own = siblings.len();
         for child in Self::add_childless(siblings, shape, stripe, settings)? {
             Self::add(&mut siblings[own].children, child, stripe, settings)?;
@@ -82,7 +82,7 @@ impl Column {
         siblings: &mut Vec<Self>,
         shape: &'s Shape,
         stripe: &Stripe,
-        settings: &Settings,
+        settings: &FileDialect,
     ) -> Result<&'s [Shape]> {
         let (id, form, cast) = match shape {
             Shape::Stored { column, form, cast } => (*column, form, cast.clone()),
@@ -272,7 +272,7 @@ impl Column {
 }
 
 impl Values {
-    fn new(id: u32, form: &Form, stripe: &Stripe, settings: &Settings) -> Result<Self> {
+    fn new(id: u32, form: &Form, stripe: &Stripe, settings: &FileDialect) -> Result<Self> {
         let data = || stripe.stream(id, StreamKind::Data);
         let numbers = |sign| stripe.integers(id, StreamKind::Data, sign);
         let secondary = |sign| stripe.integers(id, StreamKind::Secondary, sign);

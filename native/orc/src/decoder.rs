@@ -11,7 +11,7 @@ use crate::column::Column;
 use crate::cursor::Cursor;
 use crate::proto::StreamKind;
 use crate::pruning::{Late, Pruner};
-use crate::settings::Settings;
+use crate::settings::FileDialect;
 use crate::shape::{Binder, Shape};
 use crate::stripe::Stripe;
 use crate::tail::Tail;
@@ -19,7 +19,7 @@ use crate::window::Sizer;
 
 pub struct OrcDecoder {
     tail: Tail,
-    settings: Settings,
+    settings: FileDialect,
     names: Vec<String>,
     shapes: Vec<Shape>,
     /// For each column that the file stores as a ROW in place of a MAP, how to rebuild it.
@@ -49,7 +49,7 @@ struct Current {
 
 impl OrcDecoder {
     pub fn new(request: &Request, tail: Tail) -> Result<Self> {
-        let settings = Settings::new(request, &tail.footer)?;
+        let settings = FileDialect::new(request, &tail.footer)?;
         let binder = Binder::new(&tail, &settings, request)?;
         let arrow_schema = tail.footer.metadata.iter().find(|entry| entry.name == ShreddedMap::METADATA_KEY);
         let (mut shapes, mut shredded) = (Vec::new(), Vec::new());

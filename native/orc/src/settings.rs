@@ -9,7 +9,7 @@ use crate::proto::Footer;
 
 const PROLEPTIC_GREGORIAN: i32 = 2;
 
-pub struct Settings {
+pub struct FileDialect {
     pub host_zone: Zone,
     /// Whether local-zoned timestamps are moved by the host's offset, undoing what a writer in the same zone did.
     pub legacy_local_zoned: bool,
@@ -19,7 +19,7 @@ pub struct Settings {
     pub positional_levels: Option<i64>,
 }
 
-impl Settings {
+impl FileDialect {
     pub fn new(request: &Request, footer: &Footer) -> Result<Self> {
         let options = request.options;
         let written_proleptic = match footer.calendar {

@@ -7,7 +7,7 @@ use paimon_scan_table::{DataType, Field, TypeKind, types::MAX_LENGTH};
 
 use crate::cast::Cast;
 use crate::proto::{Kind, Type};
-use crate::settings::Settings;
+use crate::settings::FileDialect;
 use crate::tail::Tail;
 use crate::values::strings::Trim;
 
@@ -86,7 +86,7 @@ const ACID_COLUMNS: [&str; 6] = ["operation", "originalTransaction", "bucket", "
 
 pub struct Binder<'a> {
     pub tail: &'a Tail,
-    pub settings: &'a Settings,
+    pub settings: &'a FileDialect,
     /// The file's columns in Paimon's order, each whole.
     stored: Vec<&'a Field>,
     /// Structs less deep than this are matched by position.
@@ -94,7 +94,7 @@ pub struct Binder<'a> {
 }
 
 impl<'a> Binder<'a> {
-    pub fn new(tail: &'a Tail, settings: &'a Settings, request: &Request<'a>) -> Result<Self> {
+    pub fn new(tail: &'a Tail, settings: &'a FileDialect, request: &Request<'a>) -> Result<Self> {
         let (kind, root) = tail.column_type(0)?;
         if kind != Kind::Struct {
             return Err(Error::unsupported(format!("the ORC file holds {kind:?} values rather than rows")));

@@ -7,7 +7,7 @@ use paimon_scan_table::WindowCaps;
 
 use crate::column::{Column, VALUE_BYTES};
 use crate::proto::{self, Statistics};
-use crate::settings::Settings;
+use crate::settings::FileDialect;
 use crate::shape::{Form, Shape};
 use crate::stripe::Stripe;
 use crate::tail::Tail;
@@ -49,7 +49,7 @@ impl Sizer {
         Self { most_rows, most_bytes, uneven, scouts: Vec::new(), row: 0 }
     }
 
-    pub fn enter(&mut self, shapes: &[Shape], stripe: &Stripe, settings: &Settings) -> Result<()> {
+    pub fn enter(&mut self, shapes: &[Shape], stripe: &Stripe, settings: &FileDialect) -> Result<()> {
         let scouts = self.uneven.iter().map(|position| Column::new(&shapes[*position], stripe, settings));
         (self.scouts, self.row) = (scouts.collect::<Result<_>>()?, 0);
         Ok(())

@@ -29,7 +29,9 @@ impl Parser {
     pub fn write_corpus(&self, folder: &Path) -> Outcome {
         fs::create_dir_all(folder)?;
         for (origin, seed) in self.0.seeds.iter().enumerate() {
-            attempt(|| (self.0.run)(origin, seed))?.result.map_err(|error| format!("seed {origin} is refused: {error}"))?;
+            attempt(|| (self.0.run)(origin, seed))?
+                .result
+                .map_err(|error| format!("seed {origin} is refused: {error}"))?;
             fs::write(folder.join(format!("seed-{origin}")), [&[u8::try_from(origin)?][..], seed].concat())?;
         }
         Ok(())

@@ -83,7 +83,9 @@ impl Transform {
                 let cast = scalar::resolve(&field.data_type, &output, rules)?;
                 // The cast's own message would quote a value that the reader may not be allowed to see.
                 let message = format!("a value of column {} cannot be cast to {}", field.name, output.kind);
-                let call = move |values: &[Value]| cast(&values[0]).map_err(|error| Error::new(error.kind(), &message));
+                let call = move |values: &[Value]| {
+                    cast(&values[0]).map_err(|error| Error::new(error.kind(), message.as_str()))
+                };
                 of_field(field, output, Box::new(call))
             }
             _ => {

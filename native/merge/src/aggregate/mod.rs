@@ -24,7 +24,7 @@ use paimon_scan_table::{Field, Options};
 
 pub(crate) use self::choice::Choice;
 use self::collection::{collect, merge_map, nested};
-use crate::rules::Rules;
+use crate::rules::ReleaseRules;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Retraction {
@@ -123,7 +123,7 @@ pub(crate) fn configured_name<'a>(options: &'a Options, field: &Field) -> Option
 }
 
 impl Aggregate {
-    pub fn new(name: &str, field: &Field, options: &Options, rules: Rules) -> Result<Self> {
+    pub fn new(name: &str, field: &Field, options: &Options, rules: ReleaseRules) -> Result<Self> {
         let Some(&(name, retraction, build)) = FUNCTIONS.iter().find(|(known, ..)| *known == name) else {
             return Err(Error::unsupported(format!("the aggregate function {name:?} is unknown")));
         };
@@ -161,7 +161,7 @@ struct Spec<'a> {
     name: &'static str,
     field: &'a Field,
     options: &'a ColumnOptions,
-    rules: Rules,
+    rules: ReleaseRules,
 }
 
 impl Spec<'_> {

@@ -32,7 +32,7 @@ impl Case {
         let settings = settings.split(' ').filter_map(|word| word.split_once('='));
         let options = Options::default().with(settings.map(|(option, value)| (format!("fields.v.{option}"), value)));
         let field = Field::new(1, "v", data_type.clone());
-        let aggregate = Aggregate::new(name, &field, &options, Rules::of(release)).unwrap();
+        let aggregate = Aggregate::new(name, &field, &options, ReleaseRules::of(release)).unwrap();
         let Function::Computed(function) = aggregate.function else { panic!("{name} computes nothing") };
         Self { function, data_type, retracts: aggregate.cannot_retract.is_none() && !aggregate.ignores_retractions }
     }

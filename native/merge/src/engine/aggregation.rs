@@ -5,12 +5,12 @@ use std::hint::select_unpredictable;
 use paimon_scan_error::Result;
 use paimon_scan_table::{Field, Options, Schema, special};
 
-use super::Role;
+use super::column::Role;
 use super::folded::Folded;
 use crate::aggregate::{self, Aggregate, Op, Step};
-use crate::plan::Settings;
-use crate::records::{Records, is_retraction};
-use crate::rules::Rules;
+use crate::inputs::EngineSettings;
+use crate::records::{RoundRecords, is_retraction};
+use crate::rules::ReleaseRules;
 
 pub(crate) struct Aggregation {
     remove_on_delete: bool,
@@ -21,7 +21,7 @@ impl Aggregation {
         Ok(Self { remove_on_delete: options.aggregation_removes_on_delete.get()? })
     }
 
-    pub fn role(schema: &Schema, field: &Field, rules: Rules) -> Result<Role> {
+    pub fn role(schema: &Schema, field: &Field, rules: ReleaseRules) -> Result<Role> {
         let options = &schema.options;
         let name = match options.sequence_fields.contains(&field.name) {
             true => "last_value",
@@ -30,7 +30,7 @@ impl Aggregation {
         Ok(Role::Folded { aggregate: Aggregate::new(name, field, options, rules)?, group: None })
     }
 
-    pub fn fold(&self, mut records: Records, settings: &Settings) -> Folded {
+    pub fn fold(&self, mut records: RoundRecords, settings: &EngineSettings) -> Folded {
         records.sort_by_age();
         let lone = records.lone_keys();
         let mut results = vec![special::INSERT; records.key_count];

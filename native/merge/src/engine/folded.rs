@@ -11,14 +11,14 @@ use paimon_scan_error::{Error, Result};
 use paimon_scan_table::types::blank;
 use paimon_scan_table::types::layout::own_bytes;
 
-use super::Role;
+use super::column::{Column, Role};
 use super::sequence_group::Versions;
 use crate::aggregate::{Aggregate, Choice, Function, Op, Step};
+use crate::inputs::EngineSettings;
 use crate::picks::{NONE, Picks};
-use crate::plan::{Column, Settings};
 use crate::records::{any_retraction, is_retraction};
 use crate::round::Round;
-use crate::rules::Rules;
+use crate::rules::ReleaseRules;
 use crate::windows::value_bytes;
 
 pub(crate) struct Folded {
@@ -26,7 +26,7 @@ pub(crate) struct Folded {
     steps: Vec<Step>,
     kinds: Int8Array,
     groups: Vec<Versions>,
-    rules: Rules,
+    rules: ReleaseRules,
     scripts: HashMap<ScriptKey, Script>,
     /// The record that stands for each row.
     latest: Option<Picks>,
@@ -50,7 +50,7 @@ struct Script {
 
 impl Folded {
     /// `steps` and `kinds` cover every key. Rows that end as retractions are dropped here.
-    pub fn new(mut steps: Vec<Step>, mut kinds: Vec<i8>, groups: Vec<Versions>, settings: &Settings) -> Self {
+    pub fn new(mut steps: Vec<Step>, mut kinds: Vec<i8>, groups: Vec<Versions>, settings: &EngineSettings) -> Self {
         if !settings.keep_deletes && any_retraction(&kinds) {
             keep_rows(&mut steps, kinds.iter().map(|kind| !is_retraction(*kind)));
             kinds.retain(|kind| !is_retraction(*kind));

@@ -1,6 +1,7 @@
 //! The merge engines. Each decides, for one round, which keys have a row and where its values come from.
 
 mod aggregation;
+mod column;
 mod folded;
 mod partial_update;
 mod sequence_group;
@@ -13,39 +14,20 @@ use paimon_scan_table::options::MergeEngine;
 use paimon_scan_table::{Field, Schema};
 
 use self::aggregation::Aggregation;
+pub(crate) use self::column::{Column, Role};
 use self::folded::Folded;
 use self::partial_update::PartialUpdate;
 use self::winner::Winner;
-use crate::aggregate::{Aggregate, Function};
+use crate::inputs::{EngineSettings, Inputs};
 use crate::picks::Picks;
-use crate::plan::{Column, Inputs, Settings};
-use crate::records::{self, Records, is_retraction};
+use crate::records::{self, RoundRecords, is_retraction};
 use crate::round::Round;
-use crate::rules::Rules;
+use crate::rules::ReleaseRules;
 
 pub(crate) enum Engine {
     Winner(Winner),
     Aggregation(Aggregation),
     PartialUpdate(PartialUpdate),
-}
-
-/// How an output column follows from a key's records.
-pub(crate) enum Role {
-    Kind,
-    SequenceNumber,
-    /// The value of the record that stands for the key.
-    Copied,
-    Folded {
-        aggregate: Aggregate,
-        /// Its place among the engine's sequence groups.
-        group: Option<usize>,
-    },
-}
-
-impl Role {
-    pub fn looks_inside(&self) -> bool {
-        matches!(self, Self::Folded { aggregate: Aggregate { function: Function::Computed(_), .. }, .. })
-    }
 }
 
 impl Engine {
@@ -66,7 +48,7 @@ impl Engine {
         matches!(self, Self::Winner(Winner { newest: false, .. }))
     }
 
-    pub fn role(&self, schema: &Schema, field: &Field, rules: Rules) -> Result<Role> {
+    pub fn role(&self, schema: &Schema, field: &Field, rules: ReleaseRules) -> Result<Role> {
         let is_key = schema.primary_keys.contains(&field.name);
         match self {
             Self::Aggregation(_) if !is_key => Aggregation::role(schema, field, rules),
@@ -75,11 +57,11 @@ impl Engine {
         }
     }
 
-    pub fn decide(&self, round: &mut Round, settings: &Settings) -> Result<Outcome> {
+    pub fn decide(&self, round: &mut Round, settings: &EngineSettings) -> Result<Outcome> {
         if round.has_only_lone_keys() {
             return lone_records(round, settings).map(Outcome::Picked);
         }
-        let records = Records::read(round, settings)?;
+        let records = RoundRecords::read(round, settings)?;
         Ok(match self {
             Self::Winner(engine) => Outcome::Picked(Picks::new(round, &engine.winners(records, settings)?)?),
             Self::Aggregation(engine) => Outcome::Folded(engine.fold(records, settings)),
@@ -89,7 +71,7 @@ impl Engine {
 }
 
 /// A key's only record never reaches the engine.
-fn lone_records(round: &mut Round, settings: &Settings) -> Result<Picks> {
+fn lone_records(round: &mut Round, settings: &EngineSettings) -> Result<Picks> {
     let kinds = records::kinds(round, settings.kind)?;
     if settings.keep_deletes || !records::any_retraction(&kinds) {
         return Ok(Picks::Slice { run: round.stretches[0].run, rows: round.stretches[0].rows.clone() });

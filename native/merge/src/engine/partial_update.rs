@@ -3,14 +3,14 @@
 use paimon_scan_error::{Error, Result};
 use paimon_scan_table::{Field, Schema, special};
 
-use super::Role;
+use super::column::Role;
 use super::folded::Folded;
 use super::sequence_group::{self, Held, SequenceGroup, Versions};
 use crate::aggregate::{self, Aggregate, Choice, Op, Step};
-use crate::plan::{Inputs, Settings};
-use crate::records::{Records, is_retraction};
+use crate::inputs::{EngineSettings, Inputs};
+use crate::records::{RoundRecords, is_retraction};
 use crate::round::Round;
-use crate::rules::Rules;
+use crate::rules::ReleaseRules;
 
 pub(crate) struct PartialUpdate {
     on_retraction: OnRetraction,
@@ -52,7 +52,7 @@ impl PartialUpdate {
         Ok(Self { on_retraction, groups: groups.collect::<Result<_>>()? })
     }
 
-    pub fn role(&self, schema: &Schema, field: &Field, rules: Rules) -> Result<Role> {
+    pub fn role(&self, schema: &Schema, field: &Field, rules: ReleaseRules) -> Result<Role> {
         if let group @ Some(_) = self.groups.iter().position(|group| group.ordering.contains(field)) {
             return Ok(Role::Folded { aggregate: Choice::Ordering.into(), group });
         }
@@ -68,7 +68,7 @@ impl PartialUpdate {
         Ok(Role::Folded { aggregate, group })
     }
 
-    pub fn fold(&self, round: &mut Round, mut records: Records, settings: &Settings) -> Result<Folded> {
+    pub fn fold(&self, round: &mut Round, mut records: RoundRecords, settings: &EngineSettings) -> Result<Folded> {
         records.sort_by_age();
         let lone = records.lone_keys();
         let versions = self.groups.iter().map(|group| Versions::read(round, group, settings.rules));

@@ -8,11 +8,11 @@ use paimon_scan_table::types::find_field;
 use paimon_scan_table::{Field, Schema};
 
 use crate::aggregate::{Op, Step};
+use crate::inputs::Inputs;
 use crate::order::{Ordered, Part, is_valid};
 use crate::picks::NONE;
-use crate::plan::Inputs;
 use crate::round::Round;
-use crate::rules::Rules;
+use crate::rules::ReleaseRules;
 
 /// A group as the options declare it.
 pub(crate) struct Declared<'a> {
@@ -104,7 +104,7 @@ impl VersionColumn {
 }
 
 impl Versions {
-    pub fn read(round: &mut Round, group: &SequenceGroup, rules: Rules) -> Result<Self> {
+    pub fn read(round: &mut Round, group: &SequenceGroup, rules: ReleaseRules) -> Result<Self> {
         let mut columns = Vec::new();
         for (array, field) in round.columns_to_compare(&group.inputs)?.into_iter().zip(&group.ordering) {
             let survives_restart = rules.restart_keeps_nullable || !field.data_type.nullable;

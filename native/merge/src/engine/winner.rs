@@ -2,9 +2,9 @@
 
 use paimon_scan_error::{Error, Result};
 
+use crate::inputs::EngineSettings;
 use crate::picks::NONE;
-use crate::plan::Settings;
-use crate::records::{Records, any_retraction, is_retraction};
+use crate::records::{RoundRecords, any_retraction, is_retraction};
 
 pub(crate) struct Winner {
     pub newest: bool,
@@ -13,11 +13,11 @@ pub(crate) struct Winner {
 
 impl Winner {
     /// The winning records, in key order.
-    pub fn winners(&self, mut records: Records, settings: &Settings) -> Result<Vec<u32>> {
+    pub fn winners(&self, mut records: RoundRecords, settings: &EngineSettings) -> Result<Vec<u32>> {
         let has_retractions = any_retraction(&records.kinds);
         if has_retractions && (self.ignore_delete || !self.newest) {
             let (lone, before) = (records.lone_keys(), records.live.len());
-            let Records { live, kinds, keys, .. } = &mut records;
+            let RoundRecords { live, kinds, keys, .. } = &mut records;
             live.retain(|&record| !is_retraction(kinds[record as usize]) || lone[keys[record as usize] as usize]);
             if live.len() < before && !self.ignore_delete {
                 return Err(Error::data("a first-row table holds a retraction; set ignore-delete to pass over them"));

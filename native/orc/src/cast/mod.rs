@@ -12,7 +12,7 @@ use paimon_scan_table::types::layout::NARROW_DECIMAL_DIGITS;
 use paimon_scan_table::{DataType, TypeKind as K, Value, Zone};
 
 use crate::calendar::{Calendars, DAY, JavaZone, date_of};
-use crate::settings::Settings;
+use crate::settings::FileDialect;
 use crate::values::strings::Trim;
 
 /// Values come as a BOOLEAN, BIGINT, DOUBLE, wide DECIMAL, STRING, BYTES or DATE, or as the nanoseconds of an instant.
@@ -27,8 +27,8 @@ pub struct Cast {
 }
 
 impl Cast {
-    pub fn new(from: K, to: DataType, settings: &Settings) -> Self {
-        let Settings { host_zone, legacy_local_zoned, calendars, .. } = settings;
+    pub fn new(from: K, to: DataType, settings: &FileDialect) -> Self {
+        let FileDialect { host_zone, legacy_local_zoned, calendars, .. } = settings;
         let (zone, host) = (host_zone.clone(), JavaZone::new(host_zone.clone()));
         Self { from, to, zone, host, legacy_local_zoned: *legacy_local_zoned, calendars: *calendars }
     }

@@ -217,11 +217,13 @@ impl<T: Plain> Flat<T> {
     }
 }
 
+#[expect(unsafe_code)]
 impl<T: Plain> FlatReader for Flat<T> {
     fn into_dictionary(mut self: Box<Self>) -> Result<ArrayRef> {
         self.load_page()?;
         let Dictionary { entries, page } = self.dictionary.ok_or_else(damaged)?;
-        Ok(T::array(entries, None, vec![page]))
+        // SAFETY: `load_page` read the entries from this page, as buffer 0.
+        Ok(unsafe { T::array(entries, None, vec![page]) })
     }
 
     fn read(&mut self, gap: usize, count: usize, is_last: bool) -> Result<ArrayRef> {
@@ -229,7 +231,8 @@ impl<T: Plain> FlatReader for Flat<T> {
         self.skip(gap)?;
         let Decoded { mut values, mut valid, buffers } = self.decode(count)?;
         if values.len() == count {
-            return Ok(T::array(values, None, buffers));
+            // SAFETY: `decode_values` puts each page at the index that it tells `read`, and the dictionary first.
+            return Ok(unsafe { T::array(values, None, buffers) });
         }
         let nulls = NullBuffer::new(valid.finish());
         // Each row reads the next value, and only one that is not NULL keeps it and moves on.
@@ -242,6 +245,7 @@ impl<T: Plain> FlatReader for Flat<T> {
             value
         });
         let spread = if zero == 0 { vec![T::default(); count] } else { spread.collect() };
-        Ok(T::array(spread, Some(nulls), buffers))
+        // SAFETY: as above, with the default in the place of each NULL.
+        Ok(unsafe { T::array(spread, Some(nulls), buffers) })
     }
 }

@@ -1,11 +1,13 @@
 //! Values in the PLAIN encoding.
+#![expect(unsafe_code)]
 
 use std::hint::select_unpredictable;
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, BinaryViewArray, Float32Array, Float64Array, Int32Array, Int64Array};
+use arrow::array::{ArrayRef, Float32Array, Float64Array, Int32Array, Int64Array};
 use arrow::buffer::{Buffer, NullBuffer};
 use arrow::datatypes::ArrowNativeType;
+use paimon_scan_table::types::trusted_views;
 
 /// A decoded value: a number, or the view of a byte array.
 pub trait Plain: ArrowNativeType {
@@ -16,8 +18,11 @@ pub trait Plain: ArrowNativeType {
     /// ends first, and `offset` then stays.
     fn read(page: &[u8], offset: &mut usize, count: usize, buffer: u32, out: &mut Vec<Self>) -> Option<()>;
 
-    /// `buffers` are the pages that `read` was given, each at the index that it was told.
-    fn array(values: Vec<Self>, nulls: Option<NullBuffer>, buffers: Vec<Buffer>) -> ArrayRef;
+    /// # Safety
+    ///
+    /// Each value is the default, or `read` made it. `buffers` are the pages that `read` was given, each at the index
+    /// that it was told, and `nulls` has a bit for each value.
+    unsafe fn array(values: Vec<Self>, nulls: Option<NullBuffer>, buffers: Vec<Buffer>) -> ArrayRef;
 }
 
 macro_rules! numbers {
@@ -30,7 +35,7 @@ macro_rules! numbers {
                 Some(())
             }
 
-            fn array(values: Vec<Self>, nulls: Option<NullBuffer>, _: Vec<Buffer>) -> ArrayRef {
+            unsafe fn array(values: Vec<Self>, nulls: Option<NullBuffer>, _: Vec<Buffer>) -> ArrayRef {
                 Arc::new(<$array>::new(values.into(), nulls))
             }
         }
@@ -72,11 +77,9 @@ impl Plain for u128 {
         (at <= page.len()).then(|| *offset = at)
     }
 
-    fn array(values: Vec<Self>, nulls: Option<NullBuffer>, buffers: Vec<Buffer>) -> ArrayRef {
-        // Checking would read every value again, which costs as much as decoding it.
-        #[expect(unsafe_code)]
+    unsafe fn array(values: Vec<Self>, nulls: Option<NullBuffer>, buffers: Vec<Buffer>) -> ArrayRef {
         // SAFETY: a view is zero, or `read` made it from the buffer that it names and found that it ends inside it.
-        Arc::new(unsafe { BinaryViewArray::new_unchecked(values.into(), buffers, nulls) })
+        Arc::new(unsafe { trusted_views(values.into(), buffers, nulls) })
     }
 }
 
@@ -97,7 +100,8 @@ mod tests {
         let page: Vec<u8> = values.iter().flat_map(|v| [&(v.len() as u32).to_le_bytes()[..], v].concat()).collect();
         let mut views = Vec::new();
         u128::read(&page, &mut 0, values.len(), 0, &mut views).unwrap();
-        let array = u128::array(views, None, vec![page.as_slice().into()]);
+        // SAFETY: `read` was given this page as buffer 0.
+        let array = unsafe { u128::array(views, None, vec![page.as_slice().into()]) };
         array.to_data().validate_full().unwrap();
         assert_eq!(array.as_binary_view().iter().flatten().collect::<Vec<_>>(), values);
         assert!(

@@ -9,6 +9,7 @@ use arrow::array::{Array, BinaryViewArray};
 use arrow::buffer::{Buffer, NullBuffer, OffsetBuffer, ScalarBuffer};
 use arrow::datatypes::ToByteSlice;
 use paimon_scan_error::{Error, Result};
+use paimon_scan_table::types::trusted_views;
 
 /// A view holds a value of up to this many bytes itself, after its length.
 const INLINE: usize = 12;
@@ -24,11 +25,10 @@ pub(super) fn cleared(array: &BinaryViewArray) -> ScalarBuffer<u128> {
 
 /// The same values with no copy, for a host that takes views.
 pub(super) fn shared(array: &BinaryViewArray, nulls: Option<NullBuffer>) -> BinaryViewArray {
-    // Checking would read every value, which is the cost that views are chosen to avoid.
     #[expect(unsafe_code)]
     // SAFETY: each view is empty, or a valid one of the array whose buffers it keeps.
     unsafe {
-        BinaryViewArray::new_unchecked(cleared(array), array.data_buffers().to_vec(), nulls)
+        trusted_views(cleared(array), array.data_buffers().to_vec(), nulls)
     }
 }
 

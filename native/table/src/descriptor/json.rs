@@ -45,7 +45,7 @@ impl std::error::Error for Fault {}
 
 impl de::Error for Fault {
     fn custom<T: fmt::Display>(message: T) -> Self {
-        Self(Error::invalid(message))
+        Self(Error::invalid(message.to_string()))
     }
 
     fn invalid_type(_: Unexpected, expected: &dyn Expected) -> Self {

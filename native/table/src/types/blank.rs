@@ -6,8 +6,7 @@
 use std::sync::{Arc, OnceLock};
 
 use arrow::array::{
-    Array, ArrayRef, BinaryViewArray, BooleanArray, ListArray, PrimitiveArray, StructArray, new_empty_array,
-    new_null_array,
+    Array, ArrayRef, BooleanArray, ListArray, PrimitiveArray, StructArray, new_empty_array, new_null_array,
 };
 use arrow::buffer::{BooleanBuffer, Buffer, NullBuffer, OffsetBuffer, ScalarBuffer};
 use arrow::datatypes::{
@@ -15,6 +14,8 @@ use arrow::datatypes::{
     Int32Type, Int64Type, ToByteSlice,
 };
 use bytes::Bytes;
+
+use super::views::trusted_views;
 
 /// Zeroes for up to this many rows, allocated at their first use. The first serve windows of the default size.
 static ZEROES: [(usize, OnceLock<&[u8]>); 2] = [(1 << 15, OnceLock::new()), (1 << 22, OnceLock::new())];
@@ -44,7 +45,7 @@ pub fn blank(layout: &ArrowType, rows: usize) -> ArrayRef {
             let views = ScalarBuffer::new(zeroes, 0, rows);
             #[expect(unsafe_code)]
             // SAFETY: a view of zeroes is an empty value, which points to no buffer.
-            Arc::new(unsafe { BinaryViewArray::new_unchecked(views, Vec::<Buffer>::new(), Some(nulls)) })
+            Arc::new(unsafe { trusted_views(views, Vec::<Buffer>::new(), Some(nulls)) })
         }
         ArrowType::List(item) => {
             let offsets = OffsetBuffer::new(ScalarBuffer::new(zeroes, 0, rows + 1));

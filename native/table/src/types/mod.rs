@@ -10,10 +10,12 @@ mod parse;
 use std::fmt;
 use std::sync::Arc;
 
+mod views;
 pub use blank::{blank, is_blank};
 pub use by_id::ById;
 pub use extraction::{Extraction, PathStep, VariantPath};
 use paimon_scan_error::{Error, Result};
+pub use views::trusted_views;
 
 /// The length of `STRING` and `BYTES`.
 pub const MAX_LENGTH: u32 = i32::MAX as u32;

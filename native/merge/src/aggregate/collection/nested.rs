@@ -59,7 +59,7 @@ struct NestedKey {
     places: Vec<usize>,
     fields: Vec<Field>,
     on_null: NullKeyStrategy,
-    /// See [`Rules::simple_nested_tables`](crate::rules::Rules::simple_nested_tables).
+    /// See [`ReleaseRules::simple_nested_tables`](crate::rules::ReleaseRules::simple_nested_tables).
     simple: bool,
 }
 

@@ -67,17 +67,17 @@ struct Sketch {
 
 enum State {
     List(Vec<u32>),
-    Set(Table),
+    Set(CouponSet),
     Array(Registers),
 }
 
 /// An open-addressed table of coupons, in which 0 is an empty slot.
-struct Table {
+struct CouponSet {
     slots: Vec<u32>,
     count: usize,
 }
 
-impl Table {
+impl CouponSet {
     fn new(bits: u8) -> Self {
         Self { slots: vec![0; 1 << bits], count: 0 }
     }
@@ -195,7 +195,7 @@ impl Sketch {
             }
             1 => {
                 let count = input.u32()? as usize;
-                let mut table = Table { slots: input.many(stored(count), u32::from_le_bytes)?, count };
+                let mut table = CouponSet { slots: input.many(stored(count), u32::from_le_bytes)?, count };
                 let mut fits = bits >= FIRST_SET_BITS + 3 && table.coupons().count() == count;
                 if flags & COMPACT == 0 {
                     fits &=
@@ -240,7 +240,7 @@ impl Sketch {
         }
         let coupons = self.coupons();
         if matches!(self.state, State::List(_)) && self.bits >= FIRST_SET_BITS + 3 {
-            self.state = State::Set(Table::new(FIRST_SET_BITS));
+            self.state = State::Set(CouponSet::new(FIRST_SET_BITS));
             coupons.into_iter().for_each(|coupon| self.update(coupon));
         } else {
             let estimate = ESTIMATES_AT_PROMOTION[usize::from(self.bits.saturating_sub(7))];
@@ -293,7 +293,7 @@ impl Sketch {
             State::Array(registers) => {
                 let least = registers.values.iter().copied().min().unwrap_or(0);
                 let nibble = |value: u8| EXCEPTION.min(value - least);
-                let mut exceptions = Table::new(EXCEPTION_BITS[usize::from(self.bits)]);
+                let mut exceptions = CouponSet::new(EXCEPTION_BITS[usize::from(self.bits)]);
                 if registers.values.iter().copied().max().map(nibble) == Some(EXCEPTION) {
                     let is_exception = |coupon: &u32| nibble((coupon >> SLOT_BITS) as u8) == EXCEPTION;
                     registers.coupons().filter(is_exception).for_each(|coupon| _ = exceptions.insert(coupon, u8::MAX));

@@ -62,10 +62,10 @@ struct Bitmap<'a> {
 
 enum Node {
     Leaf(Key, usize),
-    Branch(Branch),
+    TrieNode(TrieNode),
 }
 
-struct Branch {
+struct TrieNode {
     kind: u8,
     prefix: Vec<u8>,
     /// By key byte. The number is the child's slot, which only the indexed kind writes.
@@ -95,7 +95,7 @@ impl<'a> Bitmap<'a> {
         while let Some(node) = waiting.pop() {
             match node {
                 Node::Leaf(key, index) => leaves.push((*key, *index)),
-                Node::Branch(branch) => waiting.extend(branch.children.values().rev().map(|(_, child)| child)),
+                Node::TrieNode(branch) => waiting.extend(branch.children.values().rev().map(|(_, child)| child)),
             }
         }
         leaves
@@ -194,18 +194,18 @@ impl Node {
             Ok((byte, (slot, Self::read(input, &below[..=depth])?)))
         };
         let children = slots.into_iter().map(child).collect::<Result<_>>()?;
-        Ok(Self::Branch(Branch { kind, prefix, children }))
+        Ok(Self::TrieNode(TrieNode { kind, prefix, children }))
     }
 
     /// With a leaf for a new key, whose first `depth` bytes lead here.
     fn with(self, key: Key, index: usize, depth: usize) -> Self {
         let own = match &self {
             Self::Leaf(own, _) => own[depth..].to_vec(),
-            Self::Branch(branch) => branch.prefix.clone(),
+            Self::TrieNode(branch) => branch.prefix.clone(),
         };
         let shared = own.iter().zip(&key[depth..]).take_while(|(a, b)| a == b).count();
         let mut old = match self {
-            Self::Branch(mut branch) if shared == own.len() => {
+            Self::TrieNode(mut branch) if shared == own.len() => {
                 let byte = key[depth + shared];
                 match branch.children.remove(&byte) {
                     Some((slot, child)) => {
@@ -213,20 +213,20 @@ impl Node {
                     }
                     None => branch.add(byte, Self::Leaf(key, index)),
                 }
-                return Self::Branch(branch);
+                return Self::TrieNode(branch);
             }
             old => old,
         };
-        if let Self::Branch(branch) = &mut old {
+        if let Self::TrieNode(branch) = &mut old {
             branch.prefix.drain(..=shared);
         }
         let children = [(own[shared], (0, old)), (key[depth + shared], (0, Self::Leaf(key, index)))];
-        Self::Branch(Branch { kind: 0, prefix: own[..shared].to_vec(), children: children.into() })
+        Self::TrieNode(TrieNode { kind: 0, prefix: own[..shared].to_vec(), children: children.into() })
     }
 
     fn write(&self, out: &mut Vec<u8>) {
-        let Branch { kind, prefix, children } = match self {
-            Self::Branch(branch) => branch,
+        let TrieNode { kind, prefix, children } = match self {
+            Self::TrieNode(branch) => branch,
             Self::Leaf(key, index) => {
                 let parts: [&[u8]; 3] = [&[LEAF, 0, 0, 0], key, &(*index as u64).to_le_bytes()];
                 return parts.into_iter().for_each(|part| out.extend_from_slice(part));
@@ -253,7 +253,7 @@ impl Node {
     }
 }
 
-impl Branch {
+impl TrieNode {
     fn add(&mut self, byte: u8, child: Node) {
         if self.children.len() == CAPACITIES[usize::from(self.kind)] {
             self.kind += 1;
