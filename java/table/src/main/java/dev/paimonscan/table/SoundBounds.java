@@ -7,6 +7,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.paimon.data.BinaryString;
+import org.apache.paimon.data.Timestamp;
 import org.apache.paimon.predicate.CompoundPredicate;
 import org.apache.paimon.predicate.FieldRef;
 import org.apache.paimon.predicate.GreaterOrEqual;
@@ -18,11 +19,13 @@ import org.apache.paimon.predicate.LessOrEqual;
 import org.apache.paimon.predicate.Predicate;
 import org.apache.paimon.predicate.PredicateBuilder;
 import org.apache.paimon.types.CharType;
+import org.apache.paimon.types.DataTypeChecks;
+import org.apache.paimon.types.DataTypeFamily;
 import org.apache.paimon.types.DataTypeRoot;
 
 /**
  * Weakens a filter until Paimon's planner loses no row by it. The manifest's bounds for an ORC file
- * are padded for CHAR and spoilt by NaN, and no option tells whether a table has such files. The
+ * are padded for CHAR, spoilt by NaN and cut to a timestamp's precision, and no option tells whether a table has such files. The
  * native reader prunes by the whole filter again.
  */
 final class SoundBounds {
@@ -47,7 +50,7 @@ final class SoundBounds {
         filter instanceof LeafPredicate ? FilterJson.plainColumn((LeafPredicate) filter) : null;
     if (field == null
         || partitionKeys.contains(field.name())
-        || !field.type().isAnyOf(DataTypeRoot.CHAR, DataTypeRoot.FLOAT, DataTypeRoot.DOUBLE)) {
+        || !(mayHoldFinerDigits(field) || field.type().isAnyOf(DataTypeRoot.CHAR, DataTypeRoot.FLOAT, DataTypeRoot.DOUBLE))) {
       return filter;
     }
     LeafPredicate leaf = (LeafPredicate) filter;
@@ -55,11 +58,52 @@ final class SoundBounds {
     if (function.matches("Is(Not)?Null|Always.*")) {
       return filter;
     }
+    if (mayHoldFinerDigits(field)) {
+      return alsoTruncated(leaf, function, field);
+    }
     boolean canPad =
         field.type().is(DataTypeRoot.CHAR)
             && ((CharType) field.type()).getLength() <= LONGEST_CHAR
             && leaf.literals().stream().allMatch(literal -> literal instanceof BinaryString);
     return canPad ? alsoPadded(leaf, function, field) : isNotNull(field);
+  }
+
+  private static boolean mayHoldFinerDigits(FieldRef field) {
+    return field.type().is(DataTypeFamily.TIMESTAMP) && DataTypeChecks.getPrecision(field.type()) <= 6;
+  }
+
+  /** A test that a value passes both as it is and truncated, if the value passes {@code leaf}. */
+  private static Predicate alsoTruncated(LeafPredicate leaf, String function, FieldRef field) {
+    List<Object> literals = leaf.literals();
+    if (!literals.stream().allMatch(literal -> literal instanceof Timestamp)) {
+      return isNotNull(field);
+    }
+    List<Object> floors = new ArrayList<>();
+    literals.forEach(literal -> floors.add(truncated(literal, field)));
+    switch (function) {
+      case "LessThan":
+      case "LessOrEqual":
+        return test(field, LessOrEqual.INSTANCE, literals);
+      case "GreaterThan":
+      case "GreaterOrEqual":
+        return test(field, GreaterOrEqual.INSTANCE, floors);
+      case "Between":
+        return PredicateBuilder.and(
+            test(field, GreaterOrEqual.INSTANCE, floors.subList(0, 1)),
+            test(field, LessOrEqual.INSTANCE, literals.subList(1, 2)));
+      case "Equal":
+      case "In":
+        return floors.equals(literals) ? leaf : isNotNull(field);
+      default:
+        return isNotNull(field);
+    }
+  }
+
+  /** Bounds and indexes hold milliseconds up to precision 3, and microseconds above it. */
+  private static Timestamp truncated(Object literal, FieldRef field) {
+    Timestamp time = (Timestamp) literal;
+    int nanos = DataTypeChecks.getPrecision(field.type()) <= 3 ? 0 : time.getNanoOfMillisecond();
+    return Timestamp.fromEpochMillis(time.getMillisecond(), nanos - nanos % 1000);
   }
 
   /** A test that a value passes both as it is and padded, if the value passes {@code leaf}. */

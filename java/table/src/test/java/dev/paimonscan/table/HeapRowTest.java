@@ -86,6 +86,9 @@ class HeapRowTest {
     RowType type =
         RowType.of(
             DataTypes.STRING(),
+            DataTypes.BYTES(),
+            DataTypes.TIMESTAMP(9),
+            DataTypes.DECIMAL(30, 2),
             PAIR,
             DataTypes.ARRAY(DataTypes.BIGINT()),
             DataTypes.MAP(DataTypes.INT(), DataTypes.STRING()));
@@ -107,6 +110,25 @@ class HeapRowTest {
     assertEquals(
         Rows.of(table.newReadBuilder()),
         kept.stream().map(row -> Rows.text(row, type)).sorted().collect(Collectors.toList()));
+  }
+
+  @Test
+  void longStringsThatRepeatShareTheirBytesAmongOthersThatDoNot() throws Exception {
+    Table table = warehouse.create("t", PAIR);
+    String padding = String.join("", Collections.nCopies(1000, "x"));
+    InternalRow[] rows = new InternalRow[600];
+    Arrays.setAll(
+        rows, i -> Warehouse.row(i, i % 7 == 0 ? null : i / 100 % 2 == 0 ? i % 3 + padding : "" + i));
+    warehouse.commit(table, rows);
+    table = table.copy(Warehouse.options("paimon-scan.batch-rows=50"));
+    Rows.assertSameAsPaimon(table, query -> query);
+    ReadBuilder builder = NativeReadBuilder.strict(table);
+    try (RecordReader<InternalRow> reader =
+        builder.newRead().createReader(builder.newScan().plan())) {
+      RecordReader.RecordIterator<InternalRow> batch = reader.readBatch();
+      batch.next();
+      assertTrue(batch.next().getString(1).getSegments()[0].size() < 4 * padding.length());
+    }
   }
 
   @ParameterizedTest

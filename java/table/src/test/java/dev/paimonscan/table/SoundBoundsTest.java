@@ -11,6 +11,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.data.Timestamp;
 import org.apache.paimon.predicate.Predicate;
 import org.apache.paimon.predicate.PredicateBuilder;
 import org.apache.paimon.table.Table;
@@ -21,7 +22,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Filters on CHAR and float columns, whose bounds cannot be taken at their word. */
+/** Filters on CHAR, float and timestamp columns, whose bounds cannot be taken at their word. */
 class SoundBoundsTest {
   private Warehouse warehouse;
 
@@ -78,6 +79,38 @@ class SoundBoundsTest {
         }
       }
       assertTrue(plan(table, is.equal(0, BinaryString.fromString("c"))).isEmpty());
+    }
+  }
+
+  @Test
+  void noTestOfATimestampLosesARowThatIsFinerThanItsColumn() throws Exception {
+    int[] nanos = {0, 500, 1000, 1500, 999_999};
+    for (int precision : new int[] {3, 6}) {
+      for (String index : new String[] {"file-index.bitmap.columns=f0", "write-only=true"}) {
+        RowType type = RowType.of(DataTypes.TIMESTAMP(precision));
+        Table table = warehouse.create("t" + precision + index.charAt(0), type, "file.format=orc", index);
+        List<InternalRow> rows = new ArrayList<>();
+        for (int nano : nanos) {
+          rows.add(Warehouse.row(Timestamp.fromEpochMillis(1000, nano)));
+          warehouse.commit(table, rows.get(rows.size() - 1));
+        }
+        PredicateBuilder is = new PredicateBuilder(type);
+        for (int nano : nanos) {
+          Timestamp literal = Timestamp.fromEpochMillis(1000, nano);
+          for (Predicate test :
+              Arrays.asList(
+                  is.equal(0, literal),
+                  is.notEqual(0, literal),
+                  is.lessThan(0, literal),
+                  is.lessOrEqual(0, literal),
+                  is.greaterThan(0, literal),
+                  is.greaterOrEqual(0, literal),
+                  is.between(0, literal, Timestamp.fromEpochMillis(1000, 1500)))) {
+            assertExact(table, rows, test);
+          }
+        }
+        assertTrue(plan(table, is.greaterThan(0, Timestamp.fromEpochMillis(1001))).isEmpty());
+      }
     }
   }
 
