@@ -36,11 +36,11 @@ pub fn batch(batch: RecordBatch, target: Target<FFI_ArrowArray>) {
     target.fill(FFI_ArrowArray::new(&StructArray::from(batch).into_data()));
 }
 
-/// Frees a batch and marks its struct as released.
+/// Frees what the struct holds, and leaves `released` in its place.
 ///
 /// # Safety
-/// The struct must hold a batch, or be released already.
-pub unsafe fn release(target: Target<FFI_ArrowArray>) {
+/// The struct must be filled, or be released already.
+pub unsafe fn release<T>(target: Target<T>, released: T) {
     // SAFETY: promised by the caller.
-    drop(unsafe { target.0.replace(FFI_ArrowArray::empty()) });
+    drop(unsafe { target.0.replace(released) });
 }

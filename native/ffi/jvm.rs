@@ -1,16 +1,17 @@
-//! The native methods of `dev.paimonscan.internal.Native`. Arguments are copied, and the caller keeps its own.
+//! The native methods of `Native` and `Log` in `dev.paimonscan.internal`. The caller keeps its arguments.
 
-use jni::objects::{JByteArray, JClass, JObjectArray, JString};
+use arrow::ffi::{FFI_ArrowArray, FFI_ArrowSchema};
+use jni::objects::{JByteArray, JClass, JLongArray, JObject, JObjectArray, JString};
 use jni::sys::{jboolean, jint, jlong};
-use jni::{Env, EnvUnowned};
+use jni::{EnvUnowned, JValue, jni_sig, jni_str};
 use paimon_scan_error::Error;
-use paimon_scan_scan::{Reader, ScanOptions, StorageOptions};
+use paimon_scan_resources::Resources;
+use paimon_scan_scan::Reader;
 
 use crate::export::{self, Target};
-use crate::guard::{Failure, guard};
-use crate::{handles, log, memory};
-
-type ByteArrays<'local> = JObjectArray<'local, JByteArray<'local>>;
+use crate::guard::guard;
+use crate::values::{ByteArrays, Strings, byte_arrays, storage_options};
+use crate::{handles, host, log, memory, settings};
 
 #[unsafe(no_mangle)]
 extern "system" fn Java_dev_paimonscan_internal_Native_version<'local>(
@@ -32,7 +33,7 @@ extern "system" fn Java_dev_paimonscan_internal_Native_check(
     _: JClass,
     descriptor: jlong,
     split: JByteArray,
-    storage: ByteArrays,
+    storage: Strings,
 ) {
     guard(env, |env| {
         let storage = storage_options(env, &storage)?;
@@ -47,17 +48,17 @@ extern "system" fn Java_dev_paimonscan_internal_Native_open(
     _: JClass,
     descriptor: jlong,
     splits: ByteArrays,
-    storage: ByteArrays,
-    options: JByteArray,
+    storage: Strings,
+    settings: JObject,
     account: jlong,
-    host: jint,
+    host_access: JObject,
 ) -> jlong {
     guard(env, |env| {
         let reader = handles::descriptor(descriptor)?;
-        let mut options = ScanOptions::parse(&env.convert_byte_array(&options)?)?;
-        options.host = crate::host::of_java(env, host)?;
+        let mut options = settings::scan_options(env, &settings)?;
+        options.host = host::of_java(env, &host_access)?;
         options.memory_hook = memory::hook(env, account)?;
-        let scan = reader.open(&copy_all(env, &splits)?, &storage_options(env, &storage)?, options)?;
+        let scan = reader.open(&byte_arrays(env, &splits)?, &storage_options(env, &storage)?, options)?;
         Ok(handles::add_scan(reader.schema(), scan))
     })
 }
@@ -97,7 +98,16 @@ extern "system" fn Java_dev_paimonscan_internal_Native_next(
 extern "system" fn Java_dev_paimonscan_internal_Native_releaseBatch(env: EnvUnowned, _: JClass, address: jlong) {
     guard(env, |_| {
         // SAFETY: the facade's contract is that this is the address of an `ArrowArray`, filled or released.
-        unsafe { export::release(Target::new(address)?) };
+        unsafe { export::release(Target::new(address)?, FFI_ArrowArray::empty()) };
+        Ok(())
+    });
+}
+
+#[unsafe(no_mangle)]
+extern "system" fn Java_dev_paimonscan_internal_Native_releaseSchema(env: EnvUnowned, _: JClass, address: jlong) {
+    guard(env, |_| {
+        // SAFETY: the facade's contract is that this is the address of an `ArrowSchema`, filled or released.
+        unsafe { export::release(Target::new(address)?, FFI_ArrowSchema::empty()) };
         Ok(())
     });
 }
@@ -118,15 +128,33 @@ extern "system" fn Java_dev_paimonscan_internal_Native_cancel(env: EnvUnowned, _
 }
 
 #[unsafe(no_mangle)]
+extern "system" fn Java_dev_paimonscan_internal_Native_metricNames<'local>(
+    env: EnvUnowned<'local>,
+    _: JClass,
+) -> Strings<'local> {
+    guard(env, |env| {
+        let metrics = Resources::new(0).metrics();
+        let names = JObjectArray::<JString>::new(env, metrics.len(), JString::default())?;
+        for (index, (name, _)) in metrics.into_iter().enumerate() {
+            let name = env.new_string(name)?;
+            names.set_element(env, index, &name)?;
+            env.delete_local_ref(name);
+        }
+        Ok(names)
+    })
+}
+
+#[unsafe(no_mangle)]
 extern "system" fn Java_dev_paimonscan_internal_Native_metrics<'local>(
     env: EnvUnowned<'local>,
     _: JClass,
     scan: jlong,
-) -> JString<'local> {
+) -> JLongArray<'local> {
     guard(env, |env| {
-        let metrics = handles::resources(scan)?.metrics();
-        let pairs: Vec<_> = metrics.iter().map(|(name, value)| format!("{name} {value}")).collect();
-        Ok(env.new_string(pairs.join(" "))?)
+        let counts: Vec<_> = handles::resources(scan)?.metrics().iter().map(|(_, count)| count.cast_signed()).collect();
+        let array = JLongArray::new(env, counts.len())?;
+        array.set_region(env, 0, &counts)?;
+        Ok(array)
     })
 }
 
@@ -141,32 +169,19 @@ extern "system" fn Java_dev_paimonscan_internal_Native_openHandles(env: EnvUnown
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_paimonscan_internal_Native_setLogLevels(env: EnvUnowned, _: JClass, levels: jint) {
+extern "system" fn Java_dev_paimonscan_internal_Log_keepLevels(env: EnvUnowned, _: JClass, levels: jint) {
     guard(env, |_| Ok(u8::try_from(levels).map(log::keep_levels).map_err(Error::invalid)?));
 }
 
 #[unsafe(no_mangle)]
-extern "system" fn Java_dev_paimonscan_internal_Native_takeLogEvent<'local>(
-    env: EnvUnowned<'local>,
-    _: JClass,
-) -> JString<'local> {
-    guard(env, |env| match log::take() {
-        Some((level, text)) => Ok(env.new_string(format!("{level}{text}"))?),
-        None => Ok(JString::default()),
-    })
-}
-
-fn copy_all(env: &mut Env, arrays: &ByteArrays) -> Result<Vec<Vec<u8>>, Failure> {
-    let mut copies = Vec::new();
-    for index in 0..arrays.len(env)? {
-        let array = arrays.get_element(env, index)?;
-        copies.push(env.convert_byte_array(&array)?);
-        env.delete_local_ref(array);
-    }
-    Ok(copies)
-}
-
-fn storage_options(env: &mut Env, keys_and_values: &ByteArrays) -> Result<StorageOptions, Failure> {
-    let text = |utf8: &[u8]| String::from_utf8_lossy(utf8).into_owned();
-    Ok(copy_all(env, keys_and_values)?.chunks_exact(2).map(|pair| (text(&pair[0]), text(&pair[1]))).collect())
+extern "system" fn Java_dev_paimonscan_internal_Log_publish(env: EnvUnowned, class: JClass) {
+    guard(env, |env| {
+        while let Some((rank, text)) = log::take() {
+            let text = env.new_string(text)?;
+            let arguments = [JValue::Int(rank.into()), JValue::Object(&text)];
+            env.call_static_method(&class, jni_str!("log"), jni_sig!("(ILjava/lang/String;)V"), &arguments)?;
+            env.delete_local_ref(text);
+        }
+        Ok(())
+    });
 }

@@ -6,9 +6,10 @@ import dev.paimonscan.internal.Handle;
 import dev.paimonscan.internal.HostCalls;
 import dev.paimonscan.internal.Memory;
 import dev.paimonscan.internal.Native;
-import java.util.ArrayList;
+import dev.paimonscan.internal.ScanSettings;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 
@@ -46,7 +47,7 @@ public final class Descriptor implements AutoCloseable {
    * @throws ScanException.Invalid if the split is malformed
    */
   public Optional<String> whyUnreadable(byte[] split, Map<String, String> storageOptions) {
-    byte[][] storage = flatten(storageOptions);
+    String[] storage = Native.keysAndValues(storageOptions);
     try {
       handle.run(id -> Native.check(id, split, storage));
       return Optional.empty();
@@ -67,10 +68,10 @@ public final class Descriptor implements AutoCloseable {
    */
   public Scan open(List<byte[]> splits, Map<String, String> storageOptions, ScanOptions options) {
     byte[][] splitBytes = splits.toArray(new byte[0][]);
-    byte[][] storage = flatten(storageOptions);
-    byte[] json = options.toJson().getBytes(UTF_8);
+    String[] storage = Native.keysAndValues(storageOptions);
+    ScanSettings settings = options.settings();
     ScanHost host = options.host();
-    int hostCode = HostCalls.code(host);
+    ScanHost.FileAccess access = host == null ? null : Objects.requireNonNull(host.fileAccess());
     long account = Memory.open(options.memoryAccount());
     LongSupplier open =
         () ->
@@ -78,7 +79,7 @@ public final class Descriptor implements AutoCloseable {
                 host,
                 () ->
                     handle.call(
-                        id -> Native.open(id, splitBytes, storage, json, account, hostCode)));
+                        id -> Native.open(id, splitBytes, storage, settings, account, access)));
     try {
       return new Scan(Handle.ofScan(open, () -> Memory.close(account)).servedBy(host));
     } catch (RuntimeException failure) {
@@ -91,18 +92,5 @@ public final class Descriptor implements AutoCloseable {
   @Override
   public void close() {
     handle.close();
-  }
-
-  /** Keys and values in turn. Hadoop's configurations hold null for an option that is not set. */
-  private static byte[][] flatten(Map<String, String> options) {
-    List<byte[]> texts = new ArrayList<>();
-    options.forEach(
-        (key, value) -> {
-          if (value != null) {
-            texts.add(key.getBytes(UTF_8));
-            texts.add(value.getBytes(UTF_8));
-          }
-        });
-    return texts.toArray(new byte[0][]);
   }
 }

@@ -1,6 +1,7 @@
 package dev.paimonscan;
 
 import dev.paimonscan.internal.Handle;
+import dev.paimonscan.internal.Library;
 import dev.paimonscan.internal.Native;
 import java.nio.charset.StandardCharsets;
 import java.util.Collections;
@@ -16,10 +17,13 @@ import java.util.Map;
  * rows can never pass for all of them.
  */
 public final class Scan implements AutoCloseable {
+  /** Fetched when first needed, since this class may load before the library. */
+  private static volatile String[] metricNames;
+
   private final Handle handle;
 
   /** Set on close. Guarded by {@code this}. */
-  private Map<String, Long> finalMetrics;
+  private long[] finalCounts;
 
   Scan(Handle handle) {
     this.handle = handle;
@@ -41,34 +45,54 @@ public final class Scan implements AutoCloseable {
   }
 
   /**
+   * Frees the batch that {@link #next} put at this address, for a host that has no Arrow library to
+   * call the struct's {@code release}. The struct itself stays the caller's, and may be filled
+   * again. Nothing happens to one that is already released, or all zeros.
+   */
+  public static void releaseBatch(long arrayAddress) {
+    Library.load();
+    Native.releaseBatch(arrayAddress);
+  }
+
+  /** The same for what {@link #exportSchema} or {@link Descriptor#exportSchema} filled in. */
+  public static void releaseSchema(long schemaAddress) {
+    Library.load();
+    Native.releaseSchema(schemaAddress);
+  }
+
+  /**
    * Adds a filter in the descriptor's JSON, such as a join or a top-N produces. It is a hint: later
    * batches may leave out rows that fail it. On a closed scan it does nothing.
    */
   public synchronized void addFilterHint(String json) {
     byte[] bytes = json.getBytes(StandardCharsets.UTF_8);
-    if (finalMetrics == null) {
+    if (finalCounts == null) {
       handle.run(id -> Native.addFilterHint(id, bytes));
     }
   }
 
   /** Makes a running or later {@link #next} throw {@link ScanException.Cancelled}. */
   public synchronized void cancel() {
-    if (finalMetrics == null) {
+    if (finalCounts == null) {
       handle.run(Native::cancel);
     }
   }
 
   /** What the scan has done so far, by name. It may also be called after {@link #close}. */
   public synchronized Map<String, Long> metrics() {
-    if (finalMetrics != null) {
-      return finalMetrics;
+    long[] counts = counts();
+    if (metricNames == null) {
+      metricNames = Native.metricNames();
     }
     Map<String, Long> metrics = new LinkedHashMap<>();
-    String[] words = handle.call(Native::metrics).split(" ");
-    for (int i = 0; i < words.length; i += 2) {
-      metrics.put(words[i], Long.parseUnsignedLong(words[i + 1]));
+    for (int i = 0; i < counts.length; i++) {
+      metrics.put(metricNames[i], counts[i]);
     }
     return Collections.unmodifiableMap(metrics);
+  }
+
+  private long[] counts() {
+    return finalCounts != null ? finalCounts : handle.call(Native::metrics);
   }
 
   /**
@@ -77,7 +101,7 @@ public final class Scan implements AutoCloseable {
   @Override
   public synchronized void close() {
     try {
-      finalMetrics = metrics();
+      finalCounts = counts();
     } finally {
       handle.close();
     }

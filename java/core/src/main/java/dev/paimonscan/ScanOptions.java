@@ -1,25 +1,23 @@
 package dev.paimonscan;
 
+import dev.paimonscan.internal.ScanSettings;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.util.Collections;
-import java.util.Map;
+import java.util.Arrays;
 import java.util.Objects;
-import java.util.StringJoiner;
-import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /** The settings of one scan. Immutable: each {@code with} method returns a changed copy. */
 public final class ScanOptions {
-  private static final ScanOptions DEFAULTS = new ScanOptions(Collections.emptyMap(), null, null);
+  private static final ScanOptions DEFAULTS = new ScanOptions(new ScanSettings(), null, null);
 
-  private static final String EXACT = "\"exact\"";
-
-  /** Each option's value as JSON. */
-  private final Map<String, String> values;
+  /** Never changed once it is here. */
+  private final ScanSettings values;
 
   private final MemoryAccount memoryAccount;
   private final ScanHost host;
 
-  private ScanOptions(Map<String, String> values, MemoryAccount memoryAccount, ScanHost host) {
+  private ScanOptions(ScanSettings values, MemoryAccount memoryAccount, ScanHost host) {
     this.host = host;
     this.values = values;
     this.memoryAccount = memoryAccount;
@@ -34,7 +32,7 @@ public final class ScanOptions {
    * calls. It is JSON, like the descriptor's filter.
    */
   public ScanOptions withFilter(String json) {
-    return withFilter(json, EXACT);
+    return withFilter(json, true);
   }
 
   /**
@@ -43,39 +41,48 @@ public final class ScanOptions {
    */
   public ScanOptions withFilterHint(String json) {
     Objects.requireNonNull(json);
-    return EXACT.equals(values.get("filterMode")) ? this : withFilter(json, "\"hint\"");
+    return values.filtersAreExact ? this : withFilter(json, false);
   }
 
-  private ScanOptions withFilter(String json, String mode) {
-    Objects.requireNonNull(json);
-    String both = "{\"op\":\"and\",\"args\":[" + values.get("filter") + "," + json + "]}";
-    return with("filter", mode.equals(values.get("filterMode")) ? both : json)
-        .with("filterMode", mode);
+  /** The first exact filter takes the place of any hints. */
+  private ScanOptions withFilter(String json, boolean isExact) {
+    int kept = isExact == values.filtersAreExact ? values.filters.length : 0;
+    byte[][] filters = Arrays.copyOf(values.filters, kept + 1);
+    filters[kept] = json.getBytes(StandardCharsets.UTF_8);
+    return with(
+        changed -> {
+          changed.filters = filters;
+          changed.filtersAreExact = isExact;
+        });
   }
 
   /** The budget for fetched bytes, decoder state and merge buffers. */
   public ScanOptions withMemoryBytes(long bytes) {
-    return with("memoryBytes", Long.toString(bytes));
+    return with(changed -> changed.memoryBytes = bytes);
   }
 
   /** The most rows in a batch. */
   public ScanOptions withBatchRows(int rows) {
-    return with("batchRows", Integer.toString(rows));
+    return with(changed -> changed.batchRows = rows);
   }
 
   /** Above 1, the default, so many threads read pieces of the splits. Rows keep their order. */
   public ScanOptions withThreads(int threads) {
-    return with("threads", Integer.toString(threads));
+    return with(changed -> changed.threads = threads);
   }
 
   /** Reads only one of {@code count} parts of each split, counted from 0. */
   public ScanOptions withPart(int index, int count) {
-    return with("part", "{\"index\":" + index + ",\"count\":" + count + "}");
+    return with(
+        changed -> {
+          changed.partIndex = index;
+          changed.partCount = count;
+        });
   }
 
   /** The size at which a batch is cut. A single row may be larger. */
   public ScanOptions withBatchBytes(long bytes) {
-    return with("batchBytes", Long.toString(bytes));
+    return with(changed -> changed.batchBytes = bytes);
   }
 
   /** Charges the host for the scan's memory, within the budget. */
@@ -90,17 +97,17 @@ public final class ScanOptions {
 
   /** Where a merge that exceeds the budget spills. */
   public ScanOptions withSpillFolder(Path folder) {
-    return with("spillFolder", quoted(folder.toString()));
+    return with(changed -> changed.spillFolder = folder.toString());
   }
 
   /** The host's name for the query, which the scan's log events carry. */
   public ScanOptions withQueryId(String id) {
-    return with("queryId", quoted(id));
+    return with(changed -> changed.queryId = Objects.requireNonNull(id));
   }
 
   /** Leaves the scan's inputs, without secrets, in a new folder inside this one, for a replay. */
   public ScanOptions withDumpFolder(Path folder) {
-    return with("dumpFolder", quoted(folder.toString()));
+    return with(changed -> changed.dumpFolder = folder.toString());
   }
 
   /** Null if there is none. */
@@ -113,28 +120,18 @@ public final class ScanOptions {
     return host;
   }
 
-  String toJson() {
-    StringJoiner json = new StringJoiner(",", "{", "}");
-    values.forEach((key, value) -> json.add('"' + key + "\":" + value));
-    return json.toString();
+  ScanSettings settings() {
+    return values;
   }
 
   @Override
   public String toString() {
-    return toJson();
+    return values.toString();
   }
 
-  private ScanOptions with(String key, String json) {
-    Map<String, String> changed = new TreeMap<>(values);
-    changed.put(key, json);
+  private ScanOptions with(Consumer<ScanSettings> change) {
+    ScanSettings changed = values.copy();
+    change.accept(changed);
     return new ScanOptions(changed, memoryAccount, host);
-  }
-
-  private static String quoted(String text) {
-    StringBuilder json = new StringBuilder("\"");
-    for (char c : text.toCharArray()) {
-      json.append(c < ' ' || c == '"' || c == '\\' ? String.format("\\u%04x", (int) c) : c);
-    }
-    return json.append('"').toString();
   }
 }

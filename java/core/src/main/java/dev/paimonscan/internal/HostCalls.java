@@ -1,20 +1,19 @@
 package dev.paimonscan.internal;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.paimonscan.ScanException;
 import dev.paimonscan.ScanHost;
-import java.io.FileNotFoundException;
+import dev.paimonscan.ScanHost.Credentials;
+import dev.paimonscan.ScanHost.Entry;
+import dev.paimonscan.ScanHost.Range;
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
-import java.nio.file.NoSuchFileException;
 import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
 import java.util.function.Supplier;
 
 /**
- * Answers the library's calls to a {@link ScanHost}. The host is found through the calling thread,
- * so native code keeps no reference to it. {@code native/ffi/host.rs} is the other end.
+ * Passes the library's calls on to a {@link ScanHost}. The host is found through the calling
+ * thread, so native code keeps no reference to it. {@code native/ffi/host.rs} calls the methods
+ * that are not public.
  */
 public final class HostCalls {
   private static final ThreadLocal<HostCalls> CURRENT = new ThreadLocal<>();
@@ -24,11 +23,6 @@ public final class HostCalls {
 
   private HostCalls(ScanHost host) {
     this.host = host;
-  }
-
-  /** How {@link Native#open} is told of a host, which may be null. */
-  public static int code(ScanHost host) {
-    return host == null ? 0 : host.fileAccess().ordinal() + 1;
   }
 
   /** Makes a native call that may ask {@code host}, and keeps the host's failure as its cause. */
@@ -51,78 +45,35 @@ public final class HostCalls {
     }
   }
 
-  /**
-   * A request is a verb and its arguments as text. An answer is an empty array and the results, or
-   * the kind of a failure and its message.
-   */
-  static byte[][] serve(byte[][] request) {
-    HostCalls calls = CURRENT.get();
-    List<byte[]> answer = new ArrayList<>();
-    try {
-      answer.add(new byte[0]);
-      calls.answer(request, answer);
-    } catch (Throwable failure) {
-      calls.failure = failure;
-      answer.clear();
-      add(answer, kind(failure), failure);
-    }
-    return answer.toArray(new byte[0][]);
+  /** Null if the scan's own storage options will do. */
+  static Credentials credentials(String path, boolean refused) throws IOException {
+    return CURRENT.get().host.credentials(path, refused).orElse(null);
   }
 
-  private void answer(byte[][] request, List<byte[]> answer) throws IOException {
-    String verb = text(request[0]);
-    String path = text(request[1]);
-    if (verb.equals("read")) {
-      List<ScanHost.Range> ranges = new ArrayList<>();
-      for (int i = 1; i < request.length; i += 3) {
-        long offset = Long.parseLong(text(request[i + 1]));
-        int length = Integer.parseInt(text(request[i + 2]));
-        ranges.add(new ScanHost.Range(text(request[i]), offset, length));
-      }
-      ranges.forEach(range -> answer.add(range.buffer()));
-      host.read(ranges);
-    } else if (verb.equals("fallback")) {
-      host.noteFallback(text(request[1]));
-    } else if (verb.equals("size")) {
-      add(answer, host.size(path));
-    } else if (verb.equals("list")) {
-      for (ScanHost.Entry entry : host.list(path)) {
-        add(answer, entry.name(), entry.isFolder(), entry.size(), entry.modifiedMillis());
-      }
-    } else {
-      host.credentials(path, verb.equals("refused")).ifPresent(fresh -> addAll(answer, fresh));
-    }
+  static String[] options(Credentials credentials) {
+    return Native.keysAndValues(credentials.options());
   }
 
-  private static void addAll(List<byte[]> answer, ScanHost.Credentials fresh) {
-    add(answer, Math.max(0, fresh.expiresMillis()));
-    fresh
-        .options()
-        .forEach(
-            (key, value) -> {
-              if (value != null) {
-                add(answer, key, value);
-              }
-            });
+  static void read(Range[] ranges) throws IOException {
+    // The host may sort or empty its list, and the library needs the ranges in their order.
+    CURRENT.get().host.read(new ArrayList<>(Arrays.asList(ranges)));
   }
 
-  private static String kind(Throwable failure) {
-    if (failure instanceof FileNotFoundException || failure instanceof NoSuchFileException) {
-      return "NotFound";
-    }
-    if (failure instanceof UnsupportedOperationException) {
-      return "Unsupported";
-    }
-    return failure instanceof AccessDeniedException ? "Denied" : "Io";
+  static void noteFallback(String reason) {
+    CURRENT.get().host.noteFallback(reason);
   }
 
-  private static void add(List<byte[]> answer, Object... values) {
-    for (Object value : values) {
-      answer.add(value.toString().getBytes(UTF_8));
-    }
+  static long size(String path) throws IOException {
+    return CURRENT.get().host.size(path);
   }
 
-  private static String text(byte[] utf8) {
-    return new String(utf8, UTF_8);
+  static Entry[] list(String folder) throws IOException {
+    return CURRENT.get().host.list(folder).toArray(new Entry[0]);
+  }
+
+  /** Takes note of what one of the methods above threw, and describes it. */
+  static String failed(Throwable failure) {
+    CURRENT.get().failure = failure;
+    return failure.toString();
   }
 }

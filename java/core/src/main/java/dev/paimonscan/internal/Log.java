@@ -21,12 +21,17 @@ final class Log {
     while (levels < LEVELS.length && LOGGER.isLoggable(LEVELS[levels])) {
       levels++;
     }
-    Native.setLogLevels(levels);
+    keepLevels(levels);
   }
 
-  static void publish() {
-    for (String event = Native.takeLogEvent(); event != null; event = Native.takeLogEvent()) {
-      LOGGER.logp(LEVELS[event.charAt(0) - '0'], LOGGER.getName(), null, event.substring(1));
-    }
+  /** Keeps events of this many levels, counted from the most severe. */
+  private static native void keepLevels(int levels);
+
+  /** Empties the queue into {@link #log}. */
+  static native void publish();
+
+  /** Called by the library. {@code rank} is 0 for the most severe level. */
+  private static void log(int rank, String text) {
+    LOGGER.logp(LEVELS[rank], LOGGER.getName(), null, text);
   }
 }

@@ -103,12 +103,20 @@ class BadInputTest {
     ScanOptions defaults = ScanOptions.defaults();
     for (ScanOptions options :
         Arrays.asList(
-            defaults.withBatchRows(0), defaults.withMemoryBytes(-1), defaults.withFilter("{"))) {
+            defaults.withBatchRows(0),
+            defaults.withMemoryBytes(-1),
+            defaults.withFilter("{"),
+            defaults.withThreads(-1),
+            defaults.withPart(2, 2),
+            defaults.withPart(-1, 2),
+            defaults.withFilter("{\"op\":\"and\",\"args\":[]},\"threads\":2"))) {
       assertFails(ScanException.Invalid.class, () -> sound.open(options), "scan options");
     }
     try (Scan scan = sound.open()) {
       assertFails(ScanException.Invalid.class, () -> scan.next(0), "address");
       assertFails(ScanException.Invalid.class, () -> scan.exportSchema(0), "address");
+      assertFails(ScanException.Invalid.class, () -> Scan.releaseBatch(0), "address");
+      assertFails(ScanException.Invalid.class, () -> Scan.releaseSchema(1), "address");
     }
   }
 

@@ -3,6 +3,7 @@ package dev.paimonscan.tests;
 import static dev.paimonscan.tests.Failures.assertFails;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.paimonscan.Descriptor;
@@ -12,11 +13,13 @@ import dev.paimonscan.ScanOptions;
 import dev.paimonscan.arrow.ScanArrowReader;
 import dev.paimonscan.internal.Native;
 import dev.paimonscan.tests.WrittenTable.Kind;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -157,6 +160,48 @@ class ScanTest {
         assertEquals(merged.rows.subList(0, batch.getRowCount()), Rows.fromArrow(batch));
       }
     }
+  }
+
+  @Test
+  void batchesAndSchemasAreReleasedWithNoArrowLibrary() {
+    try (BufferAllocator allocator = new RootAllocator();
+        ArrowSchema schema = ArrowSchema.allocateNew(allocator);
+        ArrowArray array = ArrowArray.allocateNew(allocator);
+        Scan scan = merged.open(DEFAULTS.withBatchRows(500))) {
+      scan.exportSchema(schema.memoryAddress());
+      assertNotEquals(0, schema.snapshot().release);
+      long rows = 0;
+      while (scan.next(array.memoryAddress())) {
+        rows += array.snapshot().length;
+        assertNotEquals(0, array.snapshot().release);
+        Scan.releaseBatch(array.memoryAddress());
+        assertEquals(0, array.snapshot().release);
+      }
+      assertEquals(merged.rows.size(), rows);
+      Scan.releaseSchema(schema.memoryAddress());
+      assertEquals(0, schema.snapshot().release);
+
+      // A second release does nothing.
+      Scan.releaseBatch(array.memoryAddress());
+      Scan.releaseSchema(schema.memoryAddress());
+    }
+  }
+
+  @Test
+  void partsHoldEachRowOnce() throws Exception {
+    List<Object> rows = new ArrayList<>();
+    for (int index = 0; index < 3; index++) {
+      rows.addAll(Rows.read(merged.open(DEFAULTS.withPart(index, 3))));
+    }
+    assertEquals(merged.rows.size(), rows.size());
+    assertEquals(new HashSet<>(merged.rows), new HashSet<>(rows));
+  }
+
+  @Test
+  void aFolderIsTakenAsItIsSpelled(@TempDir Path parent) throws Exception {
+    Path folder = Files.createDirectory(parent.resolve("a \"b\" \\ c"));
+    merged.open(DEFAULTS.withDumpFolder(folder)).close();
+    assertEquals(1, folder.toFile().list().length);
   }
 
   @Test
