@@ -1,12 +1,13 @@
 package dev.paimonscan.compat;
 
+import java.security.AccessController;
+import java.security.PrivilegedActionException;
+import java.security.PrivilegedExceptionAction;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionException;
 import javax.security.auth.Subject;
 
-/**
- * Carries the caller's {@code Subject} to a new thread, which from JDK 23 on does not inherit it.
- */
+/** Carries the caller's {@code Subject} to another thread, on any JDK. */
 public final class Subjects {
   /** It has {@code Subject.current} and {@code callAs}, with which code for Java 8 cannot link. */
   private static final int FIRST_JDK = 18;
@@ -16,13 +17,27 @@ public final class Subjects {
 
   private Subjects() {}
 
-  /** {@code work} as it would run on this thread, whichever thread of its making calls it. */
+  /**
+   * {@code work} as it would run on this thread, whichever thread calls it. If this thread has no
+   * subject then neither has the work, even on a thread that inherited one.
+   */
   public static <T> Callable<T> asCaller(Callable<T> work) {
-    Object subject =
-        HAS_CURRENT ? Reach.run(() -> Subject.class.getMethod("current").invoke(null)) : null;
-    if (subject == null) {
-      return work;
-    }
+    return HAS_CURRENT ? withCallAs(work) : withDoAs(work);
+  }
+
+  private static <T> Callable<T> withDoAs(Callable<T> work) {
+    Subject subject = Subject.getSubject(AccessController.getContext());
+    return () -> {
+      try {
+        return Subject.doAs(subject, (PrivilegedExceptionAction<T>) work::call);
+      } catch (PrivilegedActionException wrapped) {
+        throw wrapped.getException();
+      }
+    };
+  }
+
+  private static <T> Callable<T> withCallAs(Callable<T> work) {
+    Object subject = Reach.run(() -> Subject.class.getMethod("current").invoke(null));
     return () -> {
       try {
         return Reach.run(

@@ -2,17 +2,11 @@ package dev.paimonscan.table;
 
 import dev.paimonscan.ScanHost;
 import dev.paimonscan.compat.OwnOptions;
-import dev.paimonscan.compat.Subjects;
 import java.io.EOFException;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
 import org.apache.paimon.fs.FileIO;
 import org.apache.paimon.fs.FileStatus;
 import org.apache.paimon.fs.Path;
@@ -31,8 +25,6 @@ import org.apache.paimon.table.Table;
  * }</pre>
  */
 public final class TableHost implements ScanHost {
-  private static final int MOST_THREADS = 8;
-
   private final FileStoreTable table;
   private final StorageOptions storage;
   private volatile RESTToken lastToken;
@@ -75,57 +67,23 @@ public final class TableHost implements ScanHost {
         .map(token -> new Credentials(storage.with(token), token.expireAtMillis()));
   }
 
-  /**
-   * The threads end with the call, so none outlives a plug-in. Being the caller's children, they
-   * have its classloader, and they run as its subject, which holds Hadoop's user.
-   */
   @Override
   public void read(List<Range> ranges) throws IOException {
-    Queue<Range> waiting = new ConcurrentLinkedQueue<>(ranges);
-    List<FutureTask<Void>> readers = new ArrayList<>();
-    while (readers.size() < Math.min(ranges.size(), MOST_THREADS)) {
-      readers.add(new FutureTask<>(Subjects.asCaller(() -> readAll(waiting))));
-    }
-    for (FutureTask<Void> reader : readers.subList(1, readers.size())) {
-      Thread thread = new Thread(reader, "paimon-scan-host-io");
-      thread.setDaemon(true);
-      thread.start();
-    }
-    readers.get(0).run();
-    try {
-      for (FutureTask<Void> reader : readers) {
-        reader.get();
-      }
-    } catch (ExecutionException e) {
-      if (e.getCause() instanceof RuntimeException) {
-        throw (RuntimeException) e.getCause();
-      }
-      throw e.getCause() instanceof IOException
-          ? (IOException) e.getCause()
-          : new IOException(e.getCause());
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new InterruptedIOException("interrupted while reading");
-    } finally {
-      waiting.clear();
-    }
+    FileIO files = table.fileIO();
+    HostThreads.readAll(ranges, range -> fill(range, files));
   }
 
-  private Void readAll(Queue<Range> waiting) throws IOException {
-    FileIO files = table.fileIO();
-    for (Range range = waiting.poll(); range != null; range = waiting.poll()) {
-      try (SeekableInputStream in = files.newInputStream(own(range.path()))) {
-        in.seek(range.offset());
-        byte[] buffer = range.buffer();
-        for (int filled = 0, count; filled < buffer.length; filled += count) {
-          count = in.read(buffer, filled, buffer.length - filled);
-          if (count < 0) {
-            throw new EOFException("the file is truncated at byte " + (range.offset() + filled));
-          }
+  private void fill(Range range, FileIO files) throws IOException {
+    try (SeekableInputStream in = files.newInputStream(own(range.path()))) {
+      in.seek(range.offset());
+      byte[] buffer = range.buffer();
+      for (int filled = 0, count; filled < buffer.length; filled += count) {
+        count = in.read(buffer, filled, buffer.length - filled);
+        if (count < 0) {
+          throw new EOFException("the file is truncated at byte " + (range.offset() + filled));
         }
       }
     }
-    return null;
   }
 
   @Override
