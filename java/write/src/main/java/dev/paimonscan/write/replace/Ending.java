@@ -67,7 +67,7 @@ final class Ending {
     if (job.change != Change.ROWS && !new Fold(host, job).run()) {
       return false;
     }
-    Marks.leave(job);
+    MarkFiles.leave(job);
     host.finish(job);
     job.forget();
     return true;

@@ -73,7 +73,7 @@ final class HiveHost extends StorageHost {
       if (!isInThisProcess()) {
         // On a name of its own, so that it waits for nobody.
         Identifier free = Identifier.create(database, "paimon_scan_" + UUID.randomUUID());
-        new HiveLock(clients, free, Recovery.SILENCE, Recovery.SILENCE).close();
+        new HiveLock(clients, free, SILENCE, SILENCE).close();
       }
     } catch (IOException | TException | RuntimeException | LinkageError failure) {
       throw new UnsupportedOperationException(

@@ -14,6 +14,9 @@ import org.apache.paimon.table.Table;
 
 /** The steps of a replace that depend on the kind of catalog, for one table. */
 abstract class Host {
+  /** How long a publisher may give no sign of life before others take over by themselves. */
+  static final Duration SILENCE = Duration.ofMinutes(1);
+
   /** The catalog without caches and other decorators. */
   final Catalog catalog;
 

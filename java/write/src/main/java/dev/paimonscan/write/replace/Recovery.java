@@ -11,9 +11,6 @@ import org.apache.paimon.table.FileStoreTable;
 
 /** Ends the replaces of processes that died, from what they left on storage. */
 public final class Recovery {
-  /** How long a publisher may give no sign of life before others take over by themselves. */
-  static final Duration SILENCE = Duration.ofMinutes(1);
-
   /** What became of a replace that was found. */
   public enum Outcome {
     /** It was past its commit point, and the new table is now writable. */
@@ -35,7 +32,7 @@ public final class Recovery {
   public static List<Outcome> recover(Catalog catalog, Identifier identifier, Duration idle)
       throws Catalog.TableNotExistException, IOException {
     Host host = Host.of(catalog, identifier);
-    Duration silence = idle.compareTo(SILENCE) < 0 ? idle : SILENCE;
+    Duration silence = idle.compareTo(Host.SILENCE) < 0 ? idle : Host.SILENCE;
     try {
       host.restoreName(silence);
       FileStoreTable table = host.load();
@@ -63,13 +60,13 @@ public final class Recovery {
   /** Makes a pinned table writable again, and leaves every replace alone that has set no pin. */
   static FileStoreTable unpinned(Host host) throws Catalog.TableNotExistException, IOException {
     try {
-      host.restoreName(SILENCE);
+      host.restoreName(Host.SILENCE);
       FileStoreTable table = host.load();
       String id = Pin.job(table.options());
       if (id == null) {
         return table;
       }
-      host.exclusively(table, SILENCE, () -> end(host, table, id, SILENCE));
+      host.exclusively(table, Host.SILENCE, () -> end(host, table, id, Host.SILENCE));
       FileStoreTable after = host.load();
       if (Pin.job(after.options()) != null) {
         throw new ConcurrentModificationException(

@@ -137,7 +137,7 @@ public final class StagedReplace implements AutoCloseable {
     }
     Host host = Host.of(catalog, identifier);
     try {
-      host.restoreName(Recovery.SILENCE);
+      host.restoreName(Host.SILENCE);
       return Optional.ofNullable(Job.read(host.load(), id))
           .map(job -> new StagedReplace(catalog, host, job));
     } catch (Catalog.TableNotExistException dropped) {
@@ -177,7 +177,7 @@ public final class StagedReplace implements AutoCloseable {
             "its staged file " + missing.get() + " was deleted, as by the orphan-file cleaner");
       }
       host.validate(job);
-      host.exclusively(job.table, Recovery.SILENCE, () -> publish(rows.snapshot));
+      host.exclusively(job.table, Host.SILENCE, () -> publish(rows.snapshot));
       ended = true;
     } catch (Exception | LinkageError failure) {
       if (!abortAfter(failure)) {
@@ -246,7 +246,7 @@ public final class StagedReplace implements AutoCloseable {
       try {
         published =
             host.exclusively(
-                job.table, Recovery.SILENCE, lost ? ending::settleStopped : ending::settle);
+                job.table, Host.SILENCE, lost ? ending::settleStopped : ending::settle);
       } catch (Exception | LinkageError failure) {
         // It may be the lock that failed, and the job's own files need none.
         if (!ending.discardIfOnlyStaged()) {
