@@ -42,6 +42,9 @@ final class Layout {
     for (String module : Dist.MODULES) {
       String name = "paimon-scan-" + module + "-" + version;
       require(top.child("jars/" + name + ".jar"), faults);
+      String published = "maven/dev/paimonscan/paimon-scan-" + module + "/" + version + "/" + name;
+      require(top.child(published + ".jar"), faults);
+      require(top.child(published + ".pom"), faults);
       if (dist.release) {
         require(top.child("sources/" + name + "-sources.jar"), faults);
         require(top.child("sources/" + name + "-javadoc.jar"), faults);
