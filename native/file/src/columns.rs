@@ -16,6 +16,8 @@ use crate::{Constant, Records, Settings, StoredFile, may_exceed};
 
 pub(crate) enum Origin {
     Constant(Constant),
+    /// The row's position in the file.
+    Position,
     /// A column of the decoder, and what is done with it.
     Decoded(usize, Step),
 }
@@ -80,6 +82,9 @@ impl Mapper<'_> {
         }
         match (wanted.id, self.records) {
             (special::LEVEL_ID, _) => constant(Value::Int(meta.level.into())),
+            (special::FILE_PATH_ID, _) => constant(Value::Bytes(self.file.path().into_bytes())),
+            (special::FILE_NUMBER_ID, _) => constant(Value::Int(self.file.number as i64)),
+            (special::ROW_INDEX_ID, _) => Ok(Origin::Position),
             (special::VALUE_KIND_ID, Records::Rows) => constant(Value::Int(special::INSERT.into())),
             (special::VALUE_KIND_ID, _) => decode(special::value_kind(), None, Step::Kind),
             (special::ROW_ID_ID, _) => {
@@ -148,6 +153,10 @@ impl Mapper<'_> {
             Conversions(Conversion::new(&decoded, &cast, rules)?, Some(Conversion::between_forms(&cast, to)?));
         Ok((decoded, conversions))
     }
+}
+
+pub(crate) fn positions(window: &Range<u64>) -> ArrayRef {
+    Arc::new(Int64Array::from_iter_values(window.start as i64..window.end as i64))
 }
 
 pub(crate) fn tracked(stored: &ArrayRef, positions: Range<u64>, base: Option<i64>, stride: i64) -> ArrayRef {

@@ -216,6 +216,7 @@ impl OpenFile {
     fn column(&mut self, plan: &mut Plan, index: usize) -> Result<ArrayRef> {
         let (decoded, step) = match &mut plan.mapping.origins[index] {
             Origin::Constant(constant) => return constant.array(self.selection.rows()),
+            Origin::Position => return self.selection.apply(columns::positions(&self.window)),
             Origin::Decoded(decoded, step) => (*decoded, &*step),
         };
         let stored = self.decoder.column(decoded)?;

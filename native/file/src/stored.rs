@@ -16,6 +16,8 @@ pub struct StoredFile {
     pub bucket_path: Arc<str>,
     /// The schema that wrote it.
     pub schema: Arc<Schema>,
+    /// Its place among the files of the scan's splits.
+    pub number: usize,
 }
 
 /// What a file's rows stand for.

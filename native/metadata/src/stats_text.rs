@@ -47,7 +47,7 @@ pub(crate) fn values(read: &Read, file: &ListedFile, part: Part) -> Result<Value
     let held: Vec<Field> = match &meta.write_columns {
         // Paimon passes over a path into a ROW.
         Some(names) => names.iter().filter_map(|name| schema.field(name)).cloned().collect(),
-        None => StoredFile { file: DataFile::default(), bucket_path: "".into(), schema }.held_columns()?,
+        None => StoredFile { file: DataFile::default(), bucket_path: "".into(), schema, number: 0 }.held_columns()?,
     };
     let entry = |field: &Field| {
         let Some(index) = held.iter().position(|old| old.id == field.id) else {

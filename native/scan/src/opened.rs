@@ -40,6 +40,22 @@ pub(crate) struct SplitRows {
     pub(crate) kind: SplitKind,
 }
 
+/// A split of a scan, and the number of its first file among those of all the scan's splits.
+pub(crate) struct Numbered {
+    pub(crate) split: Split,
+    pub(crate) first_file: usize,
+}
+
+/// Decodes a scan's splits.
+pub(crate) fn numbered(splits: &[impl AsRef<[u8]>]) -> impl Iterator<Item = Result<Numbered>> {
+    let mut files = 0;
+    splits.iter().map(move |bytes| {
+        let (split, first_file) = (Split::decode(bytes.as_ref())?, files);
+        files += split.numbered_files();
+        Ok(Numbered { split, first_file })
+    })
+}
+
 /// What decides the form of a split's filters.
 #[derive(Clone, Copy)]
 pub(crate) struct SplitKind {
@@ -102,7 +118,7 @@ impl Opened {
     }
 
     /// Builds a split's pipeline, which refuses whatever it cannot read and opens no data file until it is advanced.
-    pub(crate) fn rows(&self, split: &Split) -> Result<SplitRows> {
+    pub(crate) fn rows(&self, Numbered { split, first_file }: &Numbered) -> Result<SplitRows> {
         let (table, Queries { declared, in_nanos }) = (&*self.table, &*self.queries);
         let is_in_nanos = in_nanos.is_some() && nanos::has_finer_digits(split, declared, &table.main.schema);
         let is_streaming = is_streaming(split);
@@ -119,7 +135,7 @@ impl Opened {
                 ));
             }
             let columns = table.view.data_columns(&query.needed);
-            let data = self.data_rows(split, None, &table.main, &columns, &filters.pushed)?;
+            let data = self.data_rows(split, None, *first_file, &table.main, &columns, &filters.pushed)?;
             table.view.apply(data, &query.needed, is_streaming)?
         };
         let kept = filters.sieve.apply(shown, self.io.resources());
@@ -171,6 +187,7 @@ impl Opened {
         &self,
         split: &Split,
         piece: Option<Piece>,
+        first_file: usize,
         branch: &Branch,
         columns: &[Field],
         filter: &Predicate,
@@ -181,12 +198,12 @@ impl Opened {
                 let missing = || Error::unsupported("the split is of a fallback branch, which the descriptor lacks");
                 let (fallback, counterparts) = table.fallback.as_ref().ok_or_else(missing)?;
                 let columns: Vec<Field> = columns.iter().map(|field| counterparts.field(field)).collect();
-                self.data_rows(inner, piece, fallback, &columns, &counterparts.predicate(filter))
+                self.data_rows(inner, piece, first_file, fallback, &columns, &counterparts.predicate(filter))
             }
-            Split::Fallback { inner, .. } => self.data_rows(inner, piece, branch, columns, filter),
-            Split::Piece { inner, piece } => self.data_rows(inner, Some(*piece), branch, columns, filter),
+            Split::Fallback { inner, .. } => self.data_rows(inner, piece, first_file, branch, columns, filter),
+            Split::Piece { inner, piece } => self.data_rows(inner, Some(*piece), first_file, branch, columns, filter),
             Split::Authorized { inner, filters, masks } if filters.is_empty() && masks.is_empty() => {
-                self.data_rows(inner, piece, branch, columns, filter)
+                self.data_rows(inner, piece, first_file, branch, columns, filter)
             }
             Split::Authorized { inner, filters, masks } => {
                 if matches!(table.descriptor.output.strings, StringLayout::Utf8View | StringLayout::BinaryView) {
@@ -202,14 +219,14 @@ impl Opened {
                 let mut read: Vec<Field> = fields.iter().filter(whole).filter(is_read).cloned().collect();
                 columns.iter().for_each(|field| include(&mut read, field));
                 let rows = stages::discreet(
-                    rules.apply(self.data_rows(inner, piece, branch, &read, &Predicate::TRUE)?, &read)?,
+                    rules.apply(self.data_rows(inner, piece, first_file, branch, &read, &Predicate::TRUE)?, &read)?,
                 );
                 Projection::by_id(rows, &read, columns, &[])
             }
             _ => {
                 let keep_deletes = table.view.shows_retractions();
                 let (io, spill) = (&self.io, &self.spill);
-                let read = DataRead { branch, io, spill, caps: self.caps, columns, filter, keep_deletes };
+                let read = DataRead { branch, io, spill, caps: self.caps, columns, filter, keep_deletes, first_file };
                 piece.map_or_else(|| read.split(split), |piece| read.piece(split, piece))
             }
         }

@@ -89,7 +89,8 @@ impl Reader {
 
     /// Splits and pieces in groups for so many threads, which share a budget. Read in order, they give the splits' rows.
     pub fn tasks(&self, splits: &[Vec<u8>], options: &ScanOptions) -> Result<Vec<Vec<Vec<u8>>>> {
-        tasks::share_out(&self.0, splits, options)
+        let Some(shares) = tasks::share_out(&self.0, splits, options)? else { return Ok(vec![splits.to_vec()]) };
+        Ok(shares.into_iter().map(|share| share.into_iter().map(|(bytes, _)| bytes).collect()).collect())
     }
 
     /// Checks every split, then reads them as one stream.

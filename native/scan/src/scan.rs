@@ -8,12 +8,13 @@ use paimon_scan_io::{FileIo, Host, StorageOptions};
 use paimon_scan_resources::{Counter, InOrder, Inbox, Resources, Task};
 use paimon_scan_table::Split;
 
+use crate::ScanOptions;
 use crate::late::LateFilters;
-use crate::opened::Opened;
+use crate::opened::{Numbered, Opened, numbered};
 use crate::reader::Table;
 use crate::relay::Relay;
 use crate::sequence::Sequence;
-use crate::{ScanOptions, tasks};
+use crate::tasks::{self, Share};
 
 pub struct Scan {
     opened: Opened,
@@ -28,10 +29,11 @@ enum Batches {
     Threads(InOrder<RecordBatch>),
 }
 
-fn task(opened: Opened, splits: Vec<Vec<u8>>) -> Task<RecordBatch> {
+fn task(opened: Opened, splits: Share) -> Task<RecordBatch> {
     Box::new(move |give| {
-        let mut sequence =
-            Sequence::new(opened, splits.iter().map(|bytes| Split::decode(bytes)).collect::<Result<_>>()?)?;
+        let decoded =
+            splits.into_iter().map(|(bytes, first_file)| Ok(Numbered { split: Split::decode(&bytes)?, first_file }));
+        let mut sequence = Sequence::new(opened, decoded.collect::<Result<_>>()?)?;
         while let Some(batch) = sequence.next_batch()? {
             let bytes = batch.get_array_memory_size();
             give(batch, bytes)?;
@@ -49,12 +51,12 @@ impl Scan {
     ) -> Result<Scan> {
         options.check()?;
         let open = |host| Opened::new(table, FileIo::with_host(storage, options.resources(), host), options);
-        let decoded = splits.iter().map(|bytes| Split::decode(bytes.as_ref()));
-        let shares = (options.threads > 1).then(|| tasks::share_out(table, splits, options)).transpose()?;
+        let decoded = numbered(splits);
+        let shares = tasks::share_out(table, splits, options)?;
         let Some(shares) = shares.filter(|shares| shares.len() > 1) else {
-            let own = |split| match options.part {
-                Some(part) => tasks::part_of(table, split, part),
-                None => Some(split),
+            let own = |whole: Numbered| match options.part {
+                Some(part) => Some(Numbered { split: tasks::part_of(table, whole.split, part)?, ..whole }),
+                None => Some(whole),
             };
             let splits = decoded.filter_map(|split| split.map(own).transpose()).collect::<Result<_>>()?;
             let opened = open(options.host.clone())?;

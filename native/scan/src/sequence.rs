@@ -6,15 +6,15 @@ use std::sync::Arc;
 use arrow::array::RecordBatch;
 use paimon_scan_error::Result;
 use paimon_scan_resources::{Counter, Resources};
-use paimon_scan_table::{Hints, Split};
+use paimon_scan_table::Hints;
 
 use crate::export::Batcher;
-use crate::opened::{Opened, SplitKind, SplitRows};
+use crate::opened::{Numbered, Opened, SplitKind, SplitRows};
 use crate::stages::Cursor;
 
 pub(crate) struct Sequence {
     opened: Opened,
-    waiting: VecDeque<Split>,
+    waiting: VecDeque<Numbered>,
     /// The splits between the current one and those waiting. They are built early so that their files are fetched ahead.
     ready: VecDeque<Current>,
     current: Option<Current>,
@@ -28,11 +28,11 @@ struct Current {
     counts_toward_limit: bool,
     kind: SplitKind,
     /// Until its reading begins.
-    split: Option<Split>,
+    split: Option<Numbered>,
 }
 
 impl Current {
-    fn new(opened: &Opened, split: Split) -> Result<Self> {
+    fn new(opened: &Opened, split: Numbered) -> Result<Self> {
         let SplitRows { rows, all_match, kind } = opened.rows(&split)?;
         Ok(Self { cursor: Cursor::new(rows), counts_toward_limit: all_match, kind, split: Some(split) })
     }
@@ -40,7 +40,7 @@ impl Current {
 
 impl Sequence {
     /// Checks every split.
-    pub(crate) fn new(opened: Opened, mut splits: VecDeque<Split>) -> Result<Self> {
+    pub(crate) fn new(opened: Opened, mut splits: VecDeque<Numbered>) -> Result<Self> {
         let current = splits.pop_front().map(|split| Current::new(&opened, split)).transpose()?;
         // The others' pipelines are built only to check them: kept, they would hold memory for every file of the list.
         splits.iter().try_for_each(|split| opened.rows(split).map(drop))?;

@@ -6,6 +6,7 @@ use paimon_scan_error::Result;
 use paimon_scan_table::Split;
 
 use crate::ScanOptions;
+use crate::opened::{Numbered, numbered};
 use crate::options::Part;
 use crate::reader::Table;
 
@@ -45,37 +46,41 @@ pub(crate) fn part_of(table: &Table, split: Split, part: Part) -> Option<Split> 
     Some(Split::Piece { inner: Box::new(split), piece })
 }
 
+/// A thread's splits and pieces, each with the number of its first file.
+pub(crate) type Share = Vec<(Vec<u8>, usize)>;
+
+/// `None` if one thread is to read them all.
 pub(crate) fn share_out(
     table: &Table,
     splits: &[impl AsRef<[u8]>],
     options: &ScanOptions,
-) -> Result<Vec<Vec<Vec<u8>>>> {
+) -> Result<Option<Vec<Share>>> {
     let threads = options.usable_threads() as u64;
     // The first rows, or the best so far, say how little of the rest is needed.
     if threads == 1 || table.descriptor.limit.is_some() || table.top_n.is_some() || options.part.is_some() {
-        return Ok(vec![splits.iter().map(|split| split.as_ref().to_vec()).collect()]);
+        return Ok(None);
     }
-    let decoded = splits.iter().map(|bytes| Split::decode(bytes.as_ref())).collect::<Result<Vec<_>>>()?;
-    let total = decoded.iter().map(|split| stored_bytes(split, BYTES_PER_FILE)).fold(0, u64::saturating_add);
+    let decoded = numbered(splits).collect::<Result<Vec<_>>>()?;
+    let total = decoded.iter().map(|each| stored_bytes(&each.split, BYTES_PER_FILE)).fold(0, u64::saturating_add);
     let least = LEAST_BYTES_PER_BATCH_ROW.saturating_mul(options.batch_rows as u64).max(1);
     let most = (options.memory_bytes as u64 / PIECES_PER_BUDGET / threads).max(least);
     // All threads end together if each gets as many pieces.
     let size = total.div_ceil(threads * total.div_ceil(threads * most).max(1)).max(least);
-    let (mut tasks, mut last_bytes) = (Vec::<Vec<Vec<u8>>>::new(), u64::MAX);
-    for (split, bytes) in decoded.iter().zip(splits) {
+    let (mut tasks, mut last_bytes) = (Vec::<Share>::new(), u64::MAX);
+    for (Numbered { split, first_file }, bytes) in decoded.iter().zip(splits) {
         let weight = stored_bytes(split, BYTES_PER_FILE);
         let count = stored_bytes(split, 0).saturating_add(size / 2) / size;
         for piece in pieces(table, split, bytes.as_ref(), count) {
             // Small splits go together, so that their files are fetched ahead and their rows fill batches.
             match tasks.last_mut().filter(|_| last_bytes < size / 4) {
-                Some(task) => task.push(piece),
+                Some(task) => task.push((piece, *first_file)),
                 None => {
-                    tasks.push(vec![piece]);
+                    tasks.push(vec![(piece, *first_file)]);
                     last_bytes = 0;
                 }
             }
             last_bytes = last_bytes.saturating_add(weight / count.max(1));
         }
     }
-    Ok(tasks)
+    Ok(Some(tasks))
 }

@@ -18,6 +18,10 @@ pub mod special {
     pub const LEVEL_ID: i32 = i32::MAX - 3;
     pub const ROW_KIND_ID: i32 = i32::MAX - 4;
     pub const ROW_ID_ID: i32 = i32::MAX - 5;
+    /// The first two have the ids and names of the metadata columns of Paimon's Spark connector.
+    pub const ROW_INDEX_ID: i32 = i32::MAX - 100;
+    pub const FILE_PATH_ID: i32 = i32::MAX - 101;
+    pub const FILE_NUMBER_ID: i32 = i32::MAX - 200;
 
     /// Row kinds by their stored number.
     pub const ROW_KINDS: [&str; 4] = ["+I", "-U", "+U", "-D"];
@@ -49,6 +53,19 @@ pub mod special {
 
     pub fn row_id() -> Field {
         Field::new(ROW_ID_ID, "_ROW_ID", DataType::from(TypeKind::BigInt).not_null())
+    }
+
+    /// The columns that say where a row is stored.
+    pub fn places() -> [Field; 3] {
+        [
+            Field::new(FILE_PATH_ID, "__paimon_file_path", TypeKind::STRING),
+            Field::new(FILE_NUMBER_ID, "__paimon_file_number", TypeKind::Int),
+            Field::new(ROW_INDEX_ID, "__paimon_row_index", TypeKind::BigInt),
+        ]
+    }
+
+    pub fn is_place(id: i32) -> bool {
+        matches!(id, FILE_PATH_ID | FILE_NUMBER_ID | ROW_INDEX_ID)
     }
 }
 

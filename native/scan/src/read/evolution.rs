@@ -115,6 +115,11 @@ fn assemble(field: &Field, read: &FileRead, members: &[Member], plans: &mut Vec<
         (strand, plans[strand].columns.len() - 1)
     };
     let holders: Vec<usize> = (0..members.len()).filter(|&i| members[i].column(field.id).is_some()).collect();
+    // A row of several files has no place. But as in Paimon, a read of no stored column is one of the newest file.
+    let is_stored = |field: &Field| !special::is_place(field.id) && field.id != special::VALUE_KIND_ID;
+    if special::is_place(field.id) && members.len() > 1 && read.columns.iter().any(is_stored) {
+        return Ok(Assembly::Null);
+    }
     if field.id >= special::KEY_ID_START || read.partition.iter().any(|(id, _)| *id == field.id) {
         let newest = if members[0].file.is_dedicated() { (0..members.len()).collect() } else { vec![0] };
         return Ok(Assembly::Whole(place(newest, field.clone())));

@@ -16,7 +16,7 @@ use paimon_scan_file::{FileRead, Records, StoredFile};
 use paimon_scan_io::FileIo;
 use paimon_scan_spill::Spill;
 use paimon_scan_table::split::{DataFile, DataSplit, IncrementalSplit, POSTPONE_BUCKET, Piece, Place};
-use paimon_scan_table::{BinaryRow, BranchId, Field, Predicate, RowRanges, Split, WindowCaps, paths};
+use paimon_scan_table::{BinaryRow, BranchId, Field, Predicate, RowRanges, Split, Value, WindowCaps, paths, special};
 
 use crate::branch::Branch;
 use crate::cut::{is_cut_by_keys, is_raw};
@@ -32,6 +32,8 @@ pub(crate) struct DataRead<'a> {
     pub(crate) filter: &'a Predicate,
     /// Whether a key whose last word is a retraction is returned as one.
     pub(crate) keep_deletes: bool,
+    /// The number of the split's first file.
+    pub(crate) first_file: usize,
 }
 
 impl DataRead<'_> {
@@ -52,8 +54,8 @@ impl DataRead<'_> {
                 self.incremental(&split.partition, files(&split.before)?, files(&split.after)?, split.is_streaming)
             }
             Split::Chain(chain) if self.branch.schema.has_primary_key() => {
-                let files = chain.files.iter().map(|f| self.file(&f.file, f.bucket_path.as_str().into(), &f.branch));
-                let read = self.file_read(&chain.partition, Records::ChangesWithDeletions)?;
+                let files = chain.files.iter().map(|f| self.file(&f.file, f.bucket_path.as_str().into(), &f.branch, 0));
+                let read = of_records(self.file_read(&chain.partition)?, Records::ChangesWithDeletions);
                 keyed::merged(self.branch, self.spill, &read, files.collect::<Result<_>>()?, self.keep_deletes)
             }
             _ => Err(Error::unsupported("this kind of split does not belong to a table of this kind")),
@@ -71,19 +73,18 @@ impl DataRead<'_> {
         if !piece.from.into_iter().chain(piece.to).all(exists) {
             return Err(Error::invalid("a piece ends at a row that its split does not have"));
         }
-        let (files, raw) =
-            (self.files(&split.files, &split.bucket_path)?, self.file_read(&split.partition, Records::Rows)?);
+        let (files, raw) = (self.files(&split.files, &split.bucket_path)?, self.file_read(&split.partition)?);
         if !piece.is_by_keys {
             return Ok(concat(raw.plan_piece(files, &piece)?));
         }
-        let changes = FileRead { records: Records::Changes, ..raw };
+        let changes = of_records(raw, Records::Changes);
         keyed::merged_piece(self.branch, self.spill, &changes, files, self.keep_deletes, piece)
     }
 
     fn data(&self, split: &DataSplit, ranges: Option<&RowRanges>) -> Result<Rows> {
         let schema = &self.branch.schema;
         let files = self.files(&split.files, &split.bucket_path)?;
-        let raw = self.file_read(&split.partition, Records::Rows)?;
+        let raw = self.file_read(&split.partition)?;
         if !schema.has_primary_key() {
             return match ranges {
                 _ if schema.options.data_evolution.get()? => evolution::read(&raw, files, ranges),
@@ -99,7 +100,7 @@ impl DataRead<'_> {
         if is_raw(split, self.keep_deletes) {
             return in_order(&raw, files);
         }
-        let changes = FileRead { records: Records::Changes, ..raw };
+        let changes = of_records(raw, Records::Changes);
         if split.is_streaming || split.bucket == POSTPONE_BUCKET {
             return in_order(&changes, files);
         }
@@ -118,9 +119,9 @@ impl DataRead<'_> {
             return Err(Error::unsupported("a diff of a data-evolution table is not read"));
         }
         if !schema.has_primary_key() {
-            return in_order(&self.file_read(partition, Records::Rows)?, after);
+            return in_order(&self.file_read(partition)?, after);
         }
-        let read = self.file_read(partition, Records::Changes)?;
+        let read = of_records(self.file_read(partition)?, Records::Changes);
         if is_streaming {
             keyed::replaced(self.branch, self.spill, &read, before, after)
         } else {
@@ -128,7 +129,7 @@ impl DataRead<'_> {
         }
     }
 
-    fn file_read(&self, partition: &BinaryRow, records: Records) -> Result<FileRead> {
+    fn file_read(&self, partition: &BinaryRow) -> Result<FileRead> {
         let fields = self.branch.schema.partition_fields();
         let values = partition.values(&fields).within(|| "the split's partition")?;
         let filter = self.filter.rewrite(&mut |leaf| {
@@ -151,19 +152,20 @@ impl DataRead<'_> {
             columns: self.columns.into(),
             partition: fields.iter().map(|field| field.id).zip(values).collect(),
             filter: Arc::new(filter),
-            records,
+            records: Records::Rows,
             caps: self.caps,
         })
     }
 
     fn files(&self, files: &[DataFile], bucket_path: &str) -> Result<Vec<StoredFile>> {
         let bucket_path: Arc<str> = bucket_path.into();
-        files.iter().map(|file| self.file(file, bucket_path.clone(), &self.branch.id)).collect()
+        let numbered = files.iter().zip(self.first_file..);
+        numbered.map(|(file, number)| self.file(file, bucket_path.clone(), &self.branch.id, number)).collect()
     }
 
-    fn file(&self, file: &DataFile, bucket_path: Arc<str>, branch: &BranchId) -> Result<StoredFile> {
+    fn file(&self, file: &DataFile, bucket_path: Arc<str>, branch: &BranchId, number: usize) -> Result<StoredFile> {
         let schema = self.branch.stored_schema(branch, file.meta.schema_id, self.io)?;
-        Ok(StoredFile { file: file.clone(), bucket_path, schema })
+        Ok(StoredFile { file: file.clone(), bucket_path, schema, number })
     }
 
     fn bucket_path(&self, split: &IncrementalSplit) -> Result<String> {
@@ -171,6 +173,12 @@ impl DataRead<'_> {
         let partition = partition_path(schema, &split.partition, &settings.rules)?;
         Ok(paths::bucket_folder(location, &schema.options, &partition, split.bucket))
     }
+}
+
+/// A read of a keyed table's records. As in Paimon, the rows that come of them have no place.
+fn of_records(raw: FileRead, records: Records) -> FileRead {
+    let places = raw.columns.iter().filter(|field| special::is_place(field.id)).map(|field| (field.id, Value::Null));
+    FileRead { records, partition: raw.partition.iter().cloned().chain(places).collect(), ..raw }
 }
 
 fn in_order(read: &FileRead, files: Vec<StoredFile>) -> Result<Rows> {

@@ -21,7 +21,7 @@ struct Binlog {
     starts: OffsetBuffer<i32>,
 }
 
-/// `columns` starts with the row kind. It and the sequence number stay single values.
+/// `columns` starts with the row kind. It, the sequence number and the places stay single values.
 pub(super) fn pack(input: Rows, columns: &[Field], pairs_updates: bool) -> Rows {
     let ids = columns.iter().map(|field| field.id).collect();
     Box::new(Binlog { input, ids, pairs_updates, ended: false, records: Vec::new(), starts: OffsetBuffer::new_empty() })
@@ -77,7 +77,7 @@ impl Source for Binlog {
         let rows = self.starts.windows(2);
         let picked: UInt32Array = match self.ids[index] {
             special::VALUE_KIND_ID => rows.map(|row| row[1] as u32 - 1).collect(),
-            special::SEQUENCE_NUMBER_ID => rows.map(|row| row[0] as u32).collect(),
+            id if id == special::SEQUENCE_NUMBER_ID || special::is_place(id) => rows.map(|row| row[0] as u32).collect(),
             _ => return list_array(self.starts.clone(), records.slice(0, self.used()), None),
         };
         take(records, &picked, None).map_err(Error::internal)

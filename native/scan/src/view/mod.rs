@@ -58,7 +58,11 @@ impl View {
 
     /// Columns that are returned only when they are asked for by name.
     pub(crate) fn hidden_columns(self, schema: &Schema) -> Result<Vec<Field>> {
-        if self == View::Table { tracking_columns(schema) } else { Ok(Vec::new()) }
+        let mut hidden = if self == View::Table { tracking_columns(schema)? } else { Vec::new() };
+        if self != View::Metadata {
+            hidden.extend(special::places().map(|field| named_apart(field, schema)));
+        }
+        Ok(hidden)
     }
 
     pub(crate) fn shows_retractions(self) -> bool {
@@ -101,6 +105,14 @@ impl View {
         });
         Ok(Projection::over(rows, picks.collect::<Result<_>>()?))
     }
+}
+
+/// A table that was made from a query of such a column has one of its name, which must keep its meaning.
+fn named_apart(mut field: Field, schema: &Schema) -> Field {
+    while schema.fields.iter().any(|own| own.name.eq_ignore_ascii_case(&field.name)) {
+        field.name.push('_');
+    }
+    field
 }
 
 fn tracking_columns(schema: &Schema) -> Result<Vec<Field>> {

@@ -9,6 +9,7 @@ mod hidden;
 mod hosts;
 mod limits;
 mod pieces;
+mod places;
 mod reads;
 mod skipping;
 mod storage;

@@ -112,6 +112,18 @@ pub struct DeletionFile {
 }
 
 impl Split {
+    /// How many of a scan's [file numbers](crate::special::places) it takes. A piece takes those of its whole split.
+    pub fn numbered_files(&self) -> usize {
+        match self {
+            Self::Data(data) | Self::Indexed { data, .. } | Self::IndexQuery(data) => data.files.len(),
+            Self::Incremental(split) => split.after.len(),
+            Self::Authorized { inner, .. } | Self::Fallback { inner, .. } | Self::Piece { inner, .. } => {
+                inner.numbered_files()
+            }
+            Self::Chain(_) | Self::Metadata(_) => 0,
+        }
+    }
+
     /// Whether any data file of the split passes `test`.
     pub fn any_file(&self, test: &impl Fn(&DataFile) -> bool) -> bool {
         match self {
