@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -55,16 +56,30 @@ public final class SplitLayouts {
             || ReadInternals.EARLIER_FILES.<List<?>>call(split).isEmpty());
   }
 
-  /** The partition of a split that reads just one. */
-  public static Optional<BinaryRow> partition(Split split) {
+  /** The split under a branch's mark, a catalog's rules and an index's ranges. */
+  public static Split bare(Split split) {
     for (Reach inner :
         new Reach[] {
           ReadInternals.UNDER_MARK, ReadInternals.UNDER_RULES, ReadInternals.UNDER_INDEX
         }) {
       if (inner.isOn(split)) {
-        return partition(inner.call(split));
+        return bare(inner.call(split));
       }
     }
+    return split;
+  }
+
+  /** The files of a bare data split, or those of a diff's later side. Other kinds have none. */
+  public static List<DataFileMeta> laterFiles(Split split) {
+    if (ReadInternals.INCREMENTAL_PARTITION.isOn(split)) {
+      return ((IncrementalSplit) split).afterFiles();
+    }
+    return split instanceof DataSplit ? ((DataSplit) split).dataFiles() : Collections.emptyList();
+  }
+
+  /** The partition of a split that reads just one. */
+  public static Optional<BinaryRow> partition(Split wrapped) {
+    Split split = bare(wrapped);
     if (ReadInternals.INCREMENTAL_PARTITION.isOn(split)) {
       return Optional.of(ReadInternals.INCREMENTAL_PARTITION.call(split));
     }

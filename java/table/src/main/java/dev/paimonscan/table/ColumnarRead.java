@@ -9,8 +9,11 @@ import dev.paimonscan.ScanException.Unsupported;
 import dev.paimonscan.ScanOptions;
 import java.nio.file.Path;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.paimon.table.source.ReadBuilder;
 import org.apache.paimon.table.source.Split;
 
@@ -31,6 +34,15 @@ public final class ColumnarRead implements AutoCloseable {
    * @throws Unsupported if no split can be read natively
    */
   public ColumnarRead(ReadBuilder builder, Map<String, Object> output) {
+    this(builder, output, false);
+  }
+
+  /**
+   * With places, two more columns follow those of the read type: an INT that picks one of the
+   * split's {@link #filePaths}, and the row's position in that file. Both are NULL for a row that
+   * is made of several stored ones.
+   */
+  public ColumnarRead(ReadBuilder builder, Map<String, Object> output, boolean withPlaces) {
     BuilderHandler handler = BuilderHandler.behind(builder);
     settings = new Settings(handler.table);
     if (!settings.isNative) {
@@ -49,7 +61,7 @@ public final class ColumnarRead implements AutoCloseable {
     DescriptorJson json = new DescriptorJson(parts, handler.query, builder.readType(), true);
     storage = new StorageOptions(parts.own);
 
-    descriptor = Descriptor.parse(json.text(output));
+    descriptor = Descriptor.parse(json.text(output, withPlaces));
   }
 
   /** Opens a scan. The table's options overrule {@code budget} and {@code spillFolder}. */
@@ -82,6 +94,14 @@ public final class ColumnarRead implements AutoCloseable {
    */
   public static Optional<String> fallbackReason(Throwable failure) {
     return Fallbacks.reason(failure);
+  }
+
+  /** The split's data files, as Paimon spells them. */
+  public List<String> filePaths(Split split) {
+    DataFiles files = new DataFiles(parts, Collections.singletonList(split));
+    return IntStream.range(0, files.count())
+        .mapToObj(number -> files.path(number).toString())
+        .collect(Collectors.toList());
   }
 
   private Scan open(Split split, ScanOptions chosen) {

@@ -3,6 +3,7 @@ package dev.paimonscan.table;
 import dev.paimonscan.ScanException.Unsupported;
 import dev.paimonscan.compat.Release;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,12 @@ import org.apache.paimon.utils.JsonSerdeUtil;
 
 /** Writes the descriptor of a query. It asks neither a catalog nor storage. */
 final class DescriptorJson {
+  /** By their ids, since a table may have columns of their names. */
+  private static final int FILE_NUMBER = Integer.MAX_VALUE - 200;
+
+  private static final int ROW_INDEX = Integer.MAX_VALUE - 100;
+
+  private final List<Object> columns;
   private final Map<String, Object> json = new LinkedHashMap<>();
 
   /** Why rows that fail the filter may be returned, or {@code null} if none are. */
@@ -37,7 +44,8 @@ final class DescriptorJson {
     if (parts.systemTable != null) {
       json.put("systemTable", parts.systemTable);
     }
-    json.put("columns", ColumnsJson.select(readType, readable(parts)));
+    columns = ColumnsJson.select(readType, readable(parts));
+    json.put("columns", columns);
 
     String inexact = null;
     boolean translated = true;
@@ -76,7 +84,17 @@ final class DescriptorJson {
 
   /** The JSON, with the given {@code output} unless that is empty. */
   String text(Map<String, Object> output) {
+    return text(output, false);
+  }
+
+  /** With places, each row's file number and its position there follow the read type's columns. */
+  String text(Map<String, Object> output, boolean withPlaces) {
     Map<String, Object> whole = new LinkedHashMap<>(json);
+    if (withPlaces) {
+      List<Object> all = new ArrayList<>(columns);
+      Collections.addAll(all, FILE_NUMBER, ROW_INDEX);
+      whole.put("columns", all);
+    }
     if (!output.isEmpty()) {
       whole.put("output", output);
     }

@@ -4,8 +4,8 @@ import dev.paimonscan.ScanException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import java.util.function.Consumer;
-import java.util.function.Function;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.reader.RecordReader;
@@ -22,7 +22,7 @@ final class GroupedReader implements RecordReader<InternalRow> {
   private static final int MOST_BYTES = 8 << 20;
 
   private final TableParts parts;
-  private final Function<List<byte[]>, NativeReader> opener;
+  private final BiFunction<List<Split>, List<byte[]>, NativeReader> opener;
   private final long limit;
   private final List<Split> waiting;
   private int groupBytes = FIRST_BYTES;
@@ -32,14 +32,14 @@ final class GroupedReader implements RecordReader<InternalRow> {
   private volatile boolean closed;
 
   /**
-   * Throws if any split cannot be read: {@code checker} throws as {@code opener} would. No more
-   * than {@code limit} rows are returned.
+   * Throws if any split cannot be read: {@code checker} throws as {@code opener} would. Both take
+   * splits and their bytes. No more than {@code limit} rows are returned.
    */
   GroupedReader(
       List<Split> splits,
       TableParts parts,
-      Consumer<List<byte[]>> checker,
-      Function<List<byte[]>, NativeReader> opener,
+      BiConsumer<List<Split>, List<byte[]>> checker,
+      BiFunction<List<Split>, List<byte[]>, NativeReader> opener,
       long limit) {
     this.parts = parts;
     this.opener = opener;
@@ -52,11 +52,11 @@ final class GroupedReader implements RecordReader<InternalRow> {
       List<Split> unchecked = waiting.stream().filter(kinds::isNew).collect(Collectors.toList());
       for (int done = 0; done < unchecked.size(); ) {
         List<byte[]> group = take(unchecked.subList(done, unchecked.size()), MOST_BYTES);
-        checker.accept(group);
+        checker.accept(unchecked.subList(done, done + group.size()), group);
         done += group.size();
       }
     }
-    current = opener.apply(first);
+    current = opener.apply(splits.subList(0, first.size()), first);
   }
 
   /** The first of the splits, serialized. */
@@ -95,7 +95,7 @@ final class GroupedReader implements RecordReader<InternalRow> {
     current.close();
     groupBytes = Math.min(2 * groupBytes, MOST_BYTES);
     List<byte[]> group = take(waiting, groupBytes);
-    current = opener.apply(group);
+    current = opener.apply(waiting.subList(0, group.size()), group);
     // Only now, so that a call after a failure does not pass over the group.
     waiting.subList(0, group.size()).clear();
     if (closed) {

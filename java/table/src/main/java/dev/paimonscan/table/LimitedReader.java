@@ -17,22 +17,8 @@ final class LimitedReader implements RecordReader<InternalRow> {
   @Override
   public RecordIterator<InternalRow> readBatch() throws IOException {
     RecordIterator<InternalRow> batch = remaining > 0 ? reader.readBatch() : null;
-    if (batch == null) {
-      return null;
-    }
-    return new RecordIterator<InternalRow>() {
-      @Override
-      public InternalRow next() throws IOException {
-        InternalRow row = remaining > 0 ? batch.next() : null;
-        remaining -= row == null ? 0 : 1;
-        return row;
-      }
-
-      @Override
-      public void releaseBatch() {
-        batch.releaseBatch();
-      }
-    };
+    // A filter leaves a FileRecordIterator one.
+    return batch == null ? null : batch.filter(row -> remaining-- > 0);
   }
 
   @Override

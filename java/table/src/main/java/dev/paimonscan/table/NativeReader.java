@@ -2,16 +2,23 @@ package dev.paimonscan.table;
 
 import dev.paimonscan.Scan;
 import dev.paimonscan.internal.HeapBatch;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.fs.Path;
+import org.apache.paimon.reader.FileRecordIterator;
 import org.apache.paimon.reader.RecordReader;
 
 /**
  * A native scan as Paimon's rows. Batches may be consumed and released on another thread, as Flink
- * does.
+ * does. One of Paimon's batches has rows of one file, so a native batch may make several.
  */
 final class NativeReader implements RecordReader<InternalRow> {
   private final Scan scan;
   private final ColumnShape shape;
+
+  /** {@code null} unless the scan gives each row's file number and position after the shape. */
+  private final DataFiles files;
+
   private final boolean reusesArrays;
   private final BatchRing released = new BatchRing();
 
@@ -20,14 +27,19 @@ final class NativeReader implements RecordReader<InternalRow> {
 
   private long rowsRead;
 
+  /** The last native batch, while some of its rows have not been returned. */
+  private volatile Filled pending;
+
   /** A reader that has reached its end stays there, also once it is closed. */
   private boolean ended;
 
-  NativeReader(Scan scan, ColumnShape shape, boolean reusesArrays, ReadMetrics metrics) {
+  NativeReader(
+      Scan scan, ColumnShape shape, DataFiles files, boolean reusesArrays, ReadMetrics metrics) {
     this.reusesArrays = reusesArrays;
     this.metrics = metrics;
     this.scan = scan;
     this.shape = shape;
+    this.files = files;
   }
 
   @Override
@@ -35,20 +47,31 @@ final class NativeReader implements RecordReader<InternalRow> {
     return readBatch(Long.MAX_VALUE);
   }
 
-  /** Rows of the batch beyond {@code most} are dropped. */
+  /** Returns no more than {@code most} rows. */
   RecordIterator<InternalRow> readBatch(long most) {
+    Filled filled = pending;
+    if (filled == null && (filled = fill()) == null) {
+      return null;
+    }
+    Rows rows = filled.take(most);
+    pending = filled.taken < filled.rows ? filled : null;
+    rowsRead += rows.end - rows.start;
+    return rows;
+  }
+
+  private Filled fill() {
     if (ended) {
       return null;
     }
+    // The last array holds the row kinds.
+    int kinds = shape.end + (files == null ? 0 : 2);
     HeapBatch batch = released.take();
     if (batch == null) {
-      // The last array holds the row kinds.
-      batch = new HeapBatch(scan, shape.end + 1);
+      batch = new HeapBatch(scan, kinds + 1);
     }
-    int rows = (int) Math.min(batch.fill(), most);
-    rowsRead += Math.max(rows, 0);
+    int rows = batch.fill();
     ended = rows < 0;
-    return ended ? null : new Rows(batch, rows);
+    return ended ? null : new Filled(batch, rows, (byte[]) batch.values(kinds));
   }
 
   long rowsRead() {
@@ -57,6 +80,7 @@ final class NativeReader implements RecordReader<InternalRow> {
 
   @Override
   public synchronized void close() {
+    pending = null;
     if (metrics != null) {
       metrics.add(scan.metrics());
       metrics = null;
@@ -65,23 +89,74 @@ final class NativeReader implements RecordReader<InternalRow> {
     scan.internalHandle().close();
   }
 
-  private final class Rows implements RecordIterator<InternalRow> {
-    private final HeapColumn[] columns;
-    private final HeapRow row;
-    private final int count;
-    private int next;
-    private HeapBatch batch;
+  /** A native batch on the heap. */
+  private final class Filled {
+    private static final int NO_FILE = -1;
 
-    Rows(HeapBatch batch, int count) {
+    final HeapBatch batch;
+    final HeapColumn[] columns;
+    final byte[] kinds;
+    final int rows;
+    int taken;
+    private final AtomicInteger unreleased;
+
+    Filled(HeapBatch batch, int rows, byte[] kinds) {
       this.batch = batch;
-      this.count = count;
+      this.rows = rows;
+      this.kinds = kinds;
       columns = HeapColumn.all(shape.children, batch);
-      row = new HeapRow(columns, (byte[]) batch.values(shape.end), 0);
+      unreleased = new AtomicInteger(rows);
+    }
+
+    /** The next rows that are all of one file, or all of none. */
+    Rows take(long most) {
+      int start = taken;
+      int last = start + (int) Math.min(rows - start, most) - 1;
+      int file = fileOf(start);
+      // A file's rows come together, so most batches need no look at each row.
+      taken = files == null || file != NO_FILE && file == fileOf(last) ? last + 1 : start + 1;
+      while (taken <= last && fileOf(taken) == file) {
+        taken++;
+      }
+      return file == NO_FILE
+          ? new Rows(this, start, taken)
+          : new FileRows(this, start, taken, file);
+    }
+
+    private int fileOf(int row) {
+      if (files == null) {
+        return NO_FILE;
+      }
+      long[] validity = batch.validity(shape.end);
+      boolean isNull = validity != null && (validity[row >>> 6] >>> row & 1) == 0;
+      return isNull ? NO_FILE : ((int[]) batch.values(shape.end))[row];
+    }
+
+    void release(int count) {
+      if (reusesArrays && unreleased.addAndGet(-count) == 0) {
+        released.release(batch, columns);
+      }
+    }
+  }
+
+  private static class Rows implements RecordIterator<InternalRow> {
+    final int start;
+    final int end;
+    int next;
+    private final HeapRow row;
+    private Filled filled;
+
+    Rows(Filled filled, int start, int end) {
+      this.filled = filled;
+      this.start = start;
+      this.end = end;
+      next = start;
+      row = new HeapRow(filled.columns, filled.kinds, start);
     }
 
     @Override
-    public InternalRow next() {
-      if (next == count) {
+    public final InternalRow next() {
+      if (next == end) {
         return null;
       }
       row.index = next++;
@@ -89,11 +164,40 @@ final class NativeReader implements RecordReader<InternalRow> {
     }
 
     @Override
-    public void releaseBatch() {
-      if (batch != null && reusesArrays) {
-        released.release(batch, columns);
+    public final boolean skip() {
+      return next() != null;
+    }
+
+    @Override
+    public final void releaseBatch() {
+      if (filled != null) {
+        filled.release(end - start);
       }
-      batch = null;
+      filled = null;
+    }
+  }
+
+  private final class FileRows extends Rows implements FileRecordIterator<InternalRow> {
+    private final int file;
+    private final long[] positions;
+
+    FileRows(Filled filled, int start, int end, int file) {
+      super(filled, start, end);
+      this.file = file;
+      positions = (long[]) filled.batch.values(shape.end + 1);
+    }
+
+    @Override
+    public long returnedPosition() {
+      if (next == start) {
+        throw new IllegalStateException("no row of this batch has been returned");
+      }
+      return positions[next - 1];
+    }
+
+    @Override
+    public Path filePath() {
+      return files.path(file);
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.paimonscan.table;
 
 import static dev.paimonscan.table.FallbackReader.unchecked;
+import static java.util.Collections.singletonList;
 
 import dev.paimonscan.Descriptor;
 import dev.paimonscan.ScanException;
@@ -10,7 +11,7 @@ import dev.paimonscan.ScanOptions;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.nio.file.Paths;
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -141,7 +142,7 @@ final class NativeTableRead implements TableRead {
   boolean isNative(Split split) {
     try {
       Prepared ready = prepare();
-      ready.check(Collections.singletonList(SplitBytes.of(split, ready.parts)));
+      ready.check(singletonList(split), singletonList(SplitBytes.of(split, ready.parts)));
       return true;
     } catch (RuntimeException | Error failure) {
       Fallbacks.reason(failure).orElseThrow(() -> unchecked(failure));
@@ -151,7 +152,7 @@ final class NativeTableRead implements TableRead {
 
   Optional<String> whyUnprepared() {
     try {
-      new Prepared().descriptor.close();
+      new Prepared().descriptors.values().forEach(Descriptor::close);
       return Optional.empty();
     } catch (RuntimeException | Error failure) {
       return Optional.of(Fallbacks.reason(failure).orElseThrow(() -> unchecked(failure)));
@@ -172,12 +173,17 @@ final class NativeTableRead implements TableRead {
     return prepared;
   }
 
-  /** What all splits share. The native descriptor is freed once this is unreachable. */
+  /** What all splits share. The native descriptors are freed once this is unreachable. */
   private final class Prepared {
     private final TableParts parts;
     private final StorageOptions storage;
     private final ColumnShape shape;
-    private final Descriptor descriptor;
+    private final DescriptorJson json;
+
+    /**
+     * By whether they ask for each row's file and position, which a merge would only leave NULL.
+     */
+    private final Map<Boolean, Descriptor> descriptors = new HashMap<>();
 
     /** The query's limit, if every returned row counts toward it. */
     private final long limit;
@@ -188,7 +194,7 @@ final class NativeTableRead implements TableRead {
       }
       parts = new TableParts(table);
       parts.checkDecorators();
-      DescriptorJson json = new DescriptorJson(parts, query, readType, executeFilter);
+      json = new DescriptorJson(parts, query, readType, executeFilter);
       // Under a mask Paimon tests the masked values itself, since an engine may take the filter as
       // done.
       if (json.inexactBecause != null && (executeFilter || parts.needsAuthorization())) {
@@ -199,28 +205,39 @@ final class NativeTableRead implements TableRead {
       BlobColumns blobs = new BlobColumns(parts.own);
       json.putBlobDescriptors(blobs.references);
       shape = ColumnShape.ofBatch(readType, blobs);
-      descriptor = Descriptor.parse(json.text(rowOutput()));
+      descriptor(DataFiles.mayPlaceAllRows(parts));
+    }
+
+    private synchronized Descriptor descriptor(boolean withPlaces) {
+      return descriptors.computeIfAbsent(
+          withPlaces, key -> Descriptor.parse(json.text(rowOutput(), withPlaces)));
+    }
+
+    private boolean hasPlaces(List<Split> splits) {
+      return splits.stream().anyMatch(split -> DataFiles.mayPlaceRows(parts, split));
     }
 
     NativeReader open(Split split) {
-      return scan(Collections.singletonList(SplitBytes.of(split, parts)));
+      return scan(singletonList(split), singletonList(SplitBytes.of(split, parts)));
     }
 
     GroupedReader open(List<Split> splits) {
       return new GroupedReader(splits, parts, this::check, this::scan, limit);
     }
 
-    private void check(List<byte[]> splits) {
+    private void check(List<Split> splits, List<byte[]> bytes) {
       ScanOptions served = ScanOptions.defaults().withHost(new TableHost(parts.own, storage));
-      descriptor.open(splits, storage.lastSeen(), served).close();
+      descriptor(hasPlaces(splits)).open(bytes, storage.lastSeen(), served).close();
     }
 
-    private NativeReader scan(List<byte[]> splits) {
+    private NativeReader scan(List<Split> splits, List<byte[]> bytes) {
       ScanOptions spilling = settings.scanOptions().withSpillFolder(spillFolder());
       ScanOptions served = spilling.withHost(new TableHost(parts.own, storage));
+      DataFiles files = hasPlaces(splits) ? new DataFiles(parts, splits) : null;
       return new NativeReader(
-          descriptor.open(splits, storage.lastSeen(), served),
+          descriptor(files != null).open(bytes, storage.lastSeen(), served),
           shape,
+          files,
           settings.reusesArrays,
           metrics);
     }

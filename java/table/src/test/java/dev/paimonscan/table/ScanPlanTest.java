@@ -64,6 +64,7 @@ class ScanPlanTest {
               new NativeReader(
                   scan,
                   ColumnShape.ofBatch(builder.readType(), new BlobColumns(table)),
+                  null,
                   true,
                   null),
               builder.readType()));

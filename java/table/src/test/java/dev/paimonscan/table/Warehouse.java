@@ -13,6 +13,7 @@ import org.apache.paimon.catalog.Identifier;
 import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.data.GenericRow;
 import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.disk.IOManager;
 import org.apache.paimon.options.Options;
 import org.apache.paimon.schema.Schema;
 import org.apache.paimon.schema.SchemaChange;
@@ -28,8 +29,10 @@ import org.apache.paimon.types.RowType;
 /** A file-system catalog whose tables Paimon's own writer fills. */
 final class Warehouse {
   final Catalog catalog;
+  private final File folder;
 
   Warehouse(File folder, String... catalogOptions) throws Exception {
+    this.folder = folder;
     Options options = Options.fromMap(options(catalogOptions));
     options.set("warehouse", new File(folder, "warehouse").toString());
     options.set("cache-enabled", "false");
@@ -93,6 +96,7 @@ final class Warehouse {
   void commit(Table table, InternalRow... rows) throws Exception {
     BatchWriteBuilder builder = table.newBatchWriteBuilder();
     BatchTableWrite write = builder.newWrite();
+    write.withIOManager(IOManager.create(new File(folder, "spilled").getPath()));
     BatchTableCommit commit = builder.newCommit();
     for (InternalRow row : rows) {
       write.write(row);
