@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use paimon_scan_error::{Error, Result};
-use paimon_scan_query::{Plan, Query, Read, Settings, Storage, Table};
+use paimon_scan_query::{Plan, Query, QueryTable, Read, Storage, TableRequest};
 use paimon_scan_resources::Resources;
 use paimon_scan_scan::ScanOptions;
 use paimon_scan_table::descriptor::Document;
@@ -14,7 +14,7 @@ use crate::saved;
 
 /// What the first argument names.
 pub enum Named {
-    Table(Box<Table>),
+    Table(Box<QueryTable>),
     Saved { path: PathBuf, description: Box<Document>, storage: Storage },
 }
 
@@ -23,7 +23,7 @@ impl Named {
         let (settings, storage) = (settings(args)?, Storage::of_user(pairs(&args.storage, "--storage")?)?);
         let Some(path) = saved::descriptor_path(&args.table) else {
             let resources = Resources::new(args.memory.unwrap_or(ScanOptions::default().memory_bytes));
-            return Ok(Self::Table(Table::open(&args.table, &settings, storage, resources, None)?.into()));
+            return Ok(Self::Table(QueryTable::open(&args.table, &settings, storage, resources, None)?.into()));
         };
         if !settings.is_default() {
             return Err(Error::invalid(
@@ -43,8 +43,8 @@ impl Named {
     }
 }
 
-fn settings(args: &TableArgs) -> Result<Settings> {
-    Ok(Settings {
+fn settings(args: &TableArgs) -> Result<TableRequest> {
+    Ok(TableRequest {
         warehouse: args.warehouse.clone(),
         catalog: pairs(&args.catalog, "--catalog")?,
         options: pairs(&args.options, "--option")?,

@@ -26,7 +26,7 @@ pub use stored::{file_may_match, for_stored};
 
 /// What the host's JVM would bring to a read.
 #[derive(Clone, Debug, Default)]
-pub struct Rules {
+pub struct HostRules {
     pub zone: Zone,
     pub release: Release,
     pub map_order: text::MapOrder,

@@ -3,11 +3,11 @@
 use paimon_scan_error::{Context, Result};
 use paimon_scan_table::{BinaryRow, Schema};
 
-use crate::{Rules, text};
+use crate::{HostRules, text};
 
 /// A partition's folder below the table's data folder, such as `dt=19000/city=a%2Fb`. It has no slash at either end,
 /// and is empty for a table without partitions.
-pub fn partition_path(schema: &Schema, partition: &BinaryRow, rules: &Rules) -> Result<String> {
+pub fn partition_path(schema: &Schema, partition: &BinaryRow, rules: &HostRules) -> Result<String> {
     let fields = schema.partition_fields();
     if fields.is_empty() {
         return Ok(String::new());

@@ -4,7 +4,7 @@ use std::ffi::{CString, c_char};
 use std::sync::PoisonError;
 
 use paimon_scan_error::{Context, Error, Result};
-use paimon_scan_query::{Query, Settings, Storage, Table};
+use paimon_scan_query::{Query, QueryTable, Storage, TableRequest};
 use paimon_scan_resources::Resources;
 use paimon_scan_scan::{ScanOptions, StorageOptions};
 use paimon_scan_table::descriptor::{from_json, parse_limited};
@@ -51,11 +51,17 @@ pub unsafe extern "C" fn paimon_scan_plan(
             if options.filter.is_some() {
                 return Err(Error::invalid("a plan takes its filter from query_json, and not from options.json"));
             }
-            let settings: Settings = from_json(&object(settings_json, "settings_json")?).within(|| "settings_json")?;
+            let settings: TableRequest =
+                from_json(&object(settings_json, "settings_json")?).within(|| "settings_json")?;
             let query: Query = from_json(&object(query_json, "query_json")?).within(|| "query_json")?;
             let resources = Resources::for_host(options.memory_bytes, options.memory_hook, options.query_id);
-            let table =
-                Table::open(text(table, "table")?, &settings, Storage::of_host(&storage), resources, options.host)?;
+            let table = QueryTable::open(
+                text(table, "table")?,
+                &settings,
+                Storage::of_host(&storage),
+                resources,
+                options.host,
+            )?;
             let planned = table.plan(&query)?;
             planned.read.descriptor()?;
             *plan = handles::add_plan(planned);

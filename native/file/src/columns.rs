@@ -8,11 +8,11 @@ use arrow::buffer::BooleanBuffer;
 use arrow::datatypes::{Int8Type, Int64Type};
 use paimon_scan_decode::Column;
 use paimon_scan_error::{Context, Error, Result};
-use paimon_scan_expr::{Conversion, Rules, needed_type};
+use paimon_scan_expr::{Conversion, HostRules, needed_type};
 use paimon_scan_table::types::ById;
 use paimon_scan_table::{DataType, Field, TypeKind, Value, special};
 
-use crate::{Constant, Records, Settings, StoredFile, may_exceed};
+use crate::{Constant, FileOptions, RowMeaning, StoredFile, may_exceed};
 
 pub(crate) enum Origin {
     Constant(Constant),
@@ -55,11 +55,11 @@ pub(crate) struct Mapping {
 pub(crate) struct Mapper<'a> {
     pub(crate) file: &'a StoredFile,
     pub(crate) physical: &'a [Field],
-    pub(crate) records: Records,
+    pub(crate) records: RowMeaning,
     pub(crate) partition: &'a [(i32, Value)],
-    pub(crate) settings: &'a Settings,
+    pub(crate) settings: &'a FileOptions,
     /// Those of the settings, with the order of maps in this file's format.
-    pub(crate) rules: Rules,
+    pub(crate) rules: HostRules,
 }
 
 impl Mapper<'_> {
@@ -85,7 +85,7 @@ impl Mapper<'_> {
             (special::FILE_PATH_ID, _) => constant(Value::Bytes(self.file.path().into_bytes())),
             (special::FILE_NUMBER_ID, _) => constant(Value::Int(self.file.number as i64)),
             (special::ROW_INDEX_ID, _) => Ok(Origin::Position),
-            (special::VALUE_KIND_ID, Records::Rows) => constant(Value::Int(special::INSERT.into())),
+            (special::VALUE_KIND_ID, RowMeaning::Rows) => constant(Value::Int(special::INSERT.into())),
             (special::VALUE_KIND_ID, _) => decode(special::value_kind(), None, Step::Kind),
             (special::ROW_ID_ID, _) => {
                 decode(special::row_id(), None, Step::Tracked { base: meta.first_row_id, stride: 1 })

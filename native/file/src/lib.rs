@@ -15,6 +15,6 @@ mod window;
 
 pub use format::may_exceed;
 pub use plan::FileRead;
-pub use settings::Settings;
-pub use stored::{Records, StoredFile};
+pub use settings::FileOptions;
+pub use stored::{RowMeaning, StoredFile};
 pub use window::{Constant, Selection, WindowCache};

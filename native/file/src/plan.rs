@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use paimon_scan_decode::{Decoder, Open, Request};
 use paimon_scan_error::{Context, Error, Kind, Result};
-use paimon_scan_expr::{Rules, file_may_match, for_stored};
+use paimon_scan_expr::{HostRules, file_may_match, for_stored};
 use paimon_scan_index::{DeletionVector, candidates};
 use paimon_scan_io::{ExpectedFile, File, FileIo, Opening, Part};
 use paimon_scan_records::open_blob_descriptors;
@@ -15,20 +15,20 @@ use paimon_scan_table::{Field, Predicate, RowRanges, Source, Value, WindowCaps, 
 
 use crate::columns::{Mapper, Mapping};
 use crate::reader::{FileReader, OpenFile, Pruned};
-use crate::{Records, Settings, StoredFile, format, packed};
+use crate::{FileOptions, RowMeaning, StoredFile, format, packed};
 
 /// What to read from files. The same request serves every file of a run or a split.
 #[derive(Clone)]
 pub struct FileRead {
     pub io: FileIo,
-    pub settings: Arc<Settings>,
+    pub settings: Arc<FileOptions>,
     /// Table columns in today's types or [in nanoseconds](paimon_scan_table::Schema::in_nanos), and Paimon's [special] ones.
     pub columns: Arc<[Field]>,
     /// The value of each partition column, and of any other that is not to be decoded, by id.
     pub partition: Arc<[(i32, Value)]>,
     /// Rows that fail it may be left out.
     pub filter: Arc<Predicate>,
-    pub records: Records,
+    pub records: RowMeaning,
     pub caps: WindowCaps,
 }
 
@@ -83,7 +83,8 @@ impl FileRead {
             self.io.check(&path)?;
             let vector = file.file.deletion.as_ref().map(|place| DeletionVector::part(&self.io, place)).transpose()?;
             let (partition, settings) = (&*self.partition, &*self.settings);
-            let rules = Rules { map_order: crate::format::map_order(&file.file.meta.name), ..settings.rules.clone() };
+            let rules =
+                HostRules { map_order: crate::format::map_order(&file.file.meta.name), ..settings.rules.clone() };
             let mapper = Mapper { file: &file, physical: &physical, records: self.records, partition, settings, rules };
             Ok((open, mapper.map(&self.columns)?, physical, vector))
         };

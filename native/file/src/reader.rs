@@ -15,7 +15,7 @@ use paimon_scan_table::{Hints, Predicate, RowRanges, Source};
 
 use crate::columns::{self, Origin, Step};
 use crate::plan::Plan;
-use crate::{Records, Selection, WindowCache};
+use crate::{RowMeaning, Selection, WindowCache};
 
 pub(crate) struct FileReader {
     path: Arc<str>,
@@ -186,7 +186,7 @@ impl OpenFile {
     /// Returns how many rows of the window are wanted.
     fn enter(&mut self, window: Range<u64>, plan: &Plan) -> usize {
         self.window = window;
-        let live = self.live().filter(|_| plan.read.records != Records::ChangesWithDeletions);
+        let live = self.live().filter(|_| plan.read.records != RowMeaning::ChangesWithDeletions);
         self.kept = match (live, plan.positions.as_ref().map(|positions| mask(positions, &self.window))) {
             (Some(live), Some(wanted)) => Some(&live & &wanted),
             (live, wanted) => live.or(wanted),
@@ -232,7 +232,7 @@ impl OpenFile {
             Step::SequenceNumber if stored.null_count() > 0 => Err(Error::corrupt("a record has no sequence number")),
             Step::SequenceNumber => self.selection.apply(stored),
             Step::Kind => {
-                let exposed = (plan.read.records == Records::ChangesWithDeletions).then(|| self.live()).flatten();
+                let exposed = (plan.read.records == RowMeaning::ChangesWithDeletions).then(|| self.live()).flatten();
                 self.selection.apply(columns::kinds(stored, exposed.as_ref())?)
             }
             Step::Tracked { base, stride } => {

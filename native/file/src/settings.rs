@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use paimon_scan_error::Result;
-use paimon_scan_expr::Rules;
+use paimon_scan_expr::HostRules;
 use paimon_scan_table::{Schema, TypeKind};
 
 #[derive(Clone)]
-pub struct Settings {
-    pub rules: Rules,
+pub struct FileOptions {
+    pub rules: HostRules,
     /// The schema that the table is read with.
     pub schema: Arc<Schema>,
     pub(crate) ignore_lost_files: bool,
@@ -21,9 +21,9 @@ pub struct Settings {
     pub(crate) blob_views: Vec<i32>,
 }
 
-impl Settings {
+impl FileOptions {
     /// `blob_descriptors` are the ids of columns that the host wants as descriptors, whatever the options say.
-    pub fn new(schema: &Arc<Schema>, rules: Rules, blob_descriptors: &[i32]) -> Result<Self> {
+    pub fn new(schema: &Arc<Schema>, rules: HostRules, blob_descriptors: &[i32]) -> Result<Self> {
         let options = &schema.options;
         let blob_descriptors = match options.blobs_as_descriptors.get()? {
             true => schema

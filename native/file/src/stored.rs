@@ -22,7 +22,7 @@ pub struct StoredFile {
 
 /// What a file's rows stand for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Records {
+pub enum RowMeaning {
     /// Rows of the table as they are, each an insert.
     Rows,
     /// Changes to keys, each with its stored kind and sequence number.

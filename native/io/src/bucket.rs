@@ -10,7 +10,7 @@ use tokio::sync::Semaphore;
 
 use crate::pool::{Pool, Request, check_process};
 use crate::retry::{Attempt, retried};
-use crate::stores::{Client, Settings};
+use crate::stores::{Client, Connection};
 use crate::tuning::Tuning;
 use crate::{Host, StorageOptions, lock};
 
@@ -28,7 +28,7 @@ pub(crate) fn renewal_time(expires: SystemTime) -> SystemTime {
 }
 
 /// Settings from the scan's options, with the host's laid over them.
-type Configure = Box<dyn Fn(Option<&StorageOptions>) -> Result<Settings> + Send + Sync>;
+type Configure = Box<dyn Fn(Option<&StorageOptions>) -> Result<Connection> + Send + Sync>;
 
 pub(crate) struct Bucket {
     pub(crate) tuning: Tuning,
@@ -46,7 +46,7 @@ pub(crate) struct Bucket {
 }
 
 struct Lease {
-    settings: Settings,
+    settings: Connection,
     /// Made at the first request.
     client: Option<Arc<dyn Client>>,
     expires: Option<SystemTime>,

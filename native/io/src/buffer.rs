@@ -4,6 +4,9 @@ use bytes::Bytes;
 use paimon_scan_error::{Error, Kind, Result};
 use paimon_scan_resources::Reservation;
 
+/// What the budget is told that read bytes are.
+pub(crate) const FETCHED: &str = "reading from the file";
+
 struct Charged {
     data: Vec<u8>,
     _reservation: Reservation,

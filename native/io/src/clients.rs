@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use paimon_scan_error::{Error, Result};
 
 use crate::lock;
-use crate::stores::{Client, Settings};
+use crate::stores::{Client, Connection};
 
 /// The client that was used longest ago is dropped beyond this number. Scans that use it keep it until they end.
 const MAX_CLIENTS: usize = 32;
@@ -16,13 +16,13 @@ const SHUNNED_FOR: Duration = Duration::from_secs(600);
 #[derive(Default)]
 pub(crate) struct Clients {
     /// The most recently used is last.
-    open: Mutex<Vec<(Settings, Arc<dyn Client>)>>,
+    open: Mutex<Vec<(Connection, Arc<dyn Client>)>>,
     /// Those that failed where a host did not, the latest last.
-    shunned: Mutex<Vec<(Settings, Instant, Error)>>,
+    shunned: Mutex<Vec<(Connection, Instant, Error)>>,
 }
 
 impl Clients {
-    pub(crate) fn get(&self, settings: &Settings) -> Result<Arc<dyn Client>> {
+    pub(crate) fn get(&self, settings: &Connection) -> Result<Arc<dyn Client>> {
         let mut open = lock(&self.open);
         let client = match open.iter().position(|(known, _)| known == settings) {
             Some(index) => open.remove(index),
@@ -39,7 +39,7 @@ impl Clients {
         Ok(shared)
     }
 
-    pub(crate) fn shun(&self, settings: &Settings, reason: &Error) {
+    pub(crate) fn shun(&self, settings: &Connection, reason: &Error) {
         let mut shunned = lock(&self.shunned);
         shunned.retain(|(known, ..)| known != settings);
         if shunned.len() == MAX_CLIENTS {
@@ -48,7 +48,7 @@ impl Clients {
         shunned.push((settings.clone(), Instant::now(), reason.clone()));
     }
 
-    pub(crate) fn why_shunned(&self, settings: &Settings) -> Option<Error> {
+    pub(crate) fn why_shunned(&self, settings: &Connection) -> Option<Error> {
         let shunned = lock(&self.shunned);
         let (.., reason) =
             shunned.iter().find(|(known, since, _)| known == settings && since.elapsed() < SHUNNED_FOR)?;

@@ -1,4 +1,4 @@
-//! An open file and its ranged reads.
+//! An open file, and what has been fetched of it. `reader.rs` has the ways to read it.
 
 use std::fmt;
 use std::ops::Range;
@@ -7,18 +7,17 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use bytes::Bytes;
 use once_cell::sync::OnceCell;
 use paimon_scan_error::{Context, Error, Result};
-use paimon_scan_resources::{Counter, Reservation, Resources};
+use paimon_scan_resources::{Reservation, Resources};
 
-use crate::buffer::in_memory;
+use crate::buffer::{FETCHED, in_memory};
+use crate::entry::check_size;
 use crate::local::LocalFile;
+use crate::lock;
 use crate::metadata::Slot;
-use crate::prefetch::{Hinted, Piece, coalesce};
+use crate::prefetch::{Hinted, Prefetch, coalesce};
 use crate::registry::Location;
 use crate::remote::Remote;
-use crate::{Opening, RangeReader, lock};
 
-/// What the budget is told that read bytes are.
-pub(crate) const FETCHED: &str = "reading from the file";
 /// Files up to these sizes are fetched whole, if the budget has room to spare.
 const SMALL_LOCAL: u64 = 64 << 10;
 const SMALL_REMOTE: u64 = 1 << 20;
@@ -42,16 +41,16 @@ pub(crate) enum Content {
     /// With the bytes of a small file, from its first read on.
     Local(LocalFile, OnceCell<Option<Bytes>>),
     /// With the request for the whole of a small file, from its first read or hint on.
-    Remote(Remote, OnceCell<Option<Arc<Piece>>>),
+    Remote(Remote, OnceCell<Option<Arc<Prefetch>>>),
 }
 
-/// A file whose size is not the recorded one has lost rows, or is another file.
-pub(crate) fn check_size(found: u64, recorded: u64) -> Result<()> {
-    if found == recorded {
-        return Ok(());
-    }
-    let fault = if found < recorded { "truncated" } else { "too long" };
-    Err(Error::corrupt(format!("it is {fault}: it has {found} bytes, but {recorded} were written")))
+/// What a decoder reads first of a file that is too large to fetch whole.
+#[derive(Clone, Copy, Debug)]
+pub struct Opening {
+    /// The bytes at the end that hold the footer. Zero for a format that is read from its start.
+    pub tail_bytes: u64,
+    /// Whether most of the file will be read, so that a file of a few megabytes is best fetched whole.
+    pub reads_most: bool,
 }
 
 impl File {
@@ -85,25 +84,8 @@ impl File {
         Ok(Self(self.0.clone(), part))
     }
 
-    /// Blocks until exactly these bytes are here. They are charged to the budget until they are dropped.
-    pub fn read(&self, range: Range<u64>) -> Result<Bytes> {
-        self.read_range(self.stored(&range)).within(|| self.place())
-    }
-
-    /// As [`read`](Self::read), for a footer or an index, which later scans may get from the process's cache.
-    pub fn read_metadata(&self, range: Range<u64>) -> Result<Bytes> {
-        if let Some(bytes) = self.slot(self.stored(&range)).and_then(|slot| slot.get()) {
-            self.resources().add(Counter::MetadataCacheHits, 1);
-            return Ok(bytes);
-        }
-        let bytes = self.read(range.clone())?;
-        // Looked up again, since the read may have renewed the credentials or gone to the host.
-        self.slot(self.stored(&range)).into_iter().for_each(|slot| slot.put(&bytes));
-        Ok(bytes)
-    }
-
     /// A small file has none: it is fetched whole, footer or not.
-    fn slot(&self, range: Range<u64>) -> Option<Slot> {
+    pub(crate) fn slot(&self, range: Range<u64>) -> Option<Slot> {
         let Content::Remote(Remote::Store(object), _) = &self.0.content else { return None };
         let client = (self.stored_size() > SMALL_REMOTE).then(|| object.bucket.own_client())??;
         Slot::new(&client, self.path(), self.stored_size(), range)
@@ -126,12 +108,6 @@ impl File {
                 hinted.add(piece, wanted_bytes);
             }
         }
-    }
-
-    pub fn reader(&self, range: Range<u64>) -> RangeReader {
-        let range = self.stored(&range);
-        let head = if range.is_empty() { None } else { self.claim(&range) };
-        RangeReader::new(self.clone(), range, head)
     }
 
     /// Starts to fetch what a decoder reads first. Returns false if the budget has no room to spare for that.
@@ -157,7 +133,7 @@ impl File {
         self.fetch_spare(first).map(|piece| self.hinted().add(piece, length)).is_some()
     }
 
-    fn stored(&self, range: &Range<u64>) -> Range<u64> {
+    pub(crate) fn stored(&self, range: &Range<u64>) -> Range<u64> {
         range.start.saturating_add(self.1.start)..range.end.saturating_add(self.1.start)
     }
 
@@ -169,21 +145,9 @@ impl File {
         self.0.size
     }
 
-    fn read_range(&self, range: Range<u64>) -> Result<Bytes> {
-        self.check_range(&range)?;
-        if range.is_empty() {
-            return Ok(Bytes::new());
-        }
-        if let Some(whole) = self.whole()? {
-            return Ok(whole.slice(in_memory(range.start)..in_memory(range.end)));
-        }
-        let length = in_memory(range.end - range.start);
-        match self.claim(&range) {
-            Some(piece) if range.end <= piece.range.end => return piece.slice(range, self),
-            Some(head) => return RangeReader::new(self.clone(), range.clone(), Some(head)).take(length),
-            None => {}
-        }
-        self.read_now(range)
+    /// Waits for `part` of a fetch, or reads it now if the fetch was given up.
+    pub(crate) fn bytes_of(&self, piece: &Prefetch, part: Range<u64>) -> Result<Bytes> {
+        piece.slice(part.clone()).unwrap_or_else(|| self.read_now(part))
     }
 
     pub(crate) fn read_now(&self, range: Range<u64>) -> Result<Bytes> {
@@ -220,12 +184,12 @@ impl File {
                 let room = || (all.end <= SMALL_LOCAL).then(|| self.resources().reserve_spare(in_memory(all.end)))?;
                 whole.get_or_try_init(|| room().map(|room| self.read_into(all.clone(), room)).transpose()).cloned()
             }
-            Content::Remote(..) => self.whole_piece(SMALL_REMOTE).map(|piece| piece.slice(all, self)).transpose(),
+            Content::Remote(..) => self.whole_piece(SMALL_REMOTE).map(|piece| self.bytes_of(piece, all)).transpose(),
         }
     }
 
     /// The first call decides whether the file is fetched whole.
-    fn whole_piece(&self, small: u64) -> Option<&Arc<Piece>> {
+    fn whole_piece(&self, small: u64) -> Option<&Arc<Prefetch>> {
         let Content::Remote(_, whole) = &self.0.content else { return None };
         let size = self.stored_size();
         let piece = whole.get_or_init(|| (size <= small.min(self.window())).then(|| self.fetch_spare(0..size))?);
@@ -233,17 +197,17 @@ impl File {
     }
 
     /// Starts to fetch `range` of a remote file, if the budget has room to spare.
-    pub(crate) fn fetch_spare(&self, range: Range<u64>) -> Option<Arc<Piece>> {
+    pub(crate) fn fetch_spare(&self, range: Range<u64>) -> Option<Arc<Prefetch>> {
         let Content::Remote(object, _) = &self.0.content else { return None };
         let range = range.start..range.end.min(self.stored_size());
         let length = range.end.checked_sub(range.start).filter(|&length| length > 0)?;
         let room = self.resources().reserve_spare(in_memory(length))?;
-        let piece = Piece::new(range.clone(), object.fetch(range, Some(self.stored_size()), room).ok()?);
-        self.resources().offer_spare(Arc::<Piece>::downgrade(&piece));
+        let piece = Prefetch::new(range.clone(), object.fetch(range, Some(self.stored_size()), room).ok()?);
+        self.resources().offer_spare(Arc::<Prefetch>::downgrade(&piece));
         Some(piece)
     }
 
-    pub(crate) fn claim(&self, range: &Range<u64>) -> Option<Arc<Piece>> {
+    pub(crate) fn claim(&self, range: &Range<u64>) -> Option<Arc<Prefetch>> {
         self.hinted().claim(range)
     }
 

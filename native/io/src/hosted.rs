@@ -7,8 +7,7 @@ use bytes::Bytes;
 use paimon_scan_error::{Error, Kind, Result};
 use paimon_scan_resources::{Counter, Resources};
 
-use crate::buffer::in_memory;
-use crate::file::FETCHED;
+use crate::buffer::{FETCHED, in_memory};
 use crate::sink::{Filling, Sink};
 use crate::tuning::Tuning;
 use crate::{ByteRange, Entry, Host, lock};

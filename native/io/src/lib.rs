@@ -9,10 +9,12 @@ mod backup;
 mod bucket;
 mod buffer;
 mod clients;
+mod entry;
 mod file;
 mod host;
 mod hosted;
 mod local;
+mod lock;
 mod metadata;
 mod options;
 mod part;
@@ -30,12 +32,14 @@ mod upcoming;
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 pub use buffer::charged;
 use bytes::Bytes;
-pub use file::File;
+pub use entry::Entry;
+pub use file::{File, Opening};
 pub use host::{ByteRange, Credentials, FileAccess, Host};
+use lock::lock;
 pub use options::StorageOptions;
 use paimon_scan_error::{Context, Result};
 use paimon_scan_resources::Resources;
@@ -43,23 +47,13 @@ pub use part::Part;
 pub use reader::RangeReader;
 use registry::{Location, Routes};
 pub use service::{ServiceAnswer, ServiceRequest};
+pub use upcoming::ExpectedFile;
 use upcoming::Upcoming;
-pub use upcoming::{ExpectedFile, Opening};
 
 #[derive(Clone)]
 pub struct FileIo {
     routes: Arc<Routes>,
     upcoming: Arc<Mutex<Upcoming>>,
-}
-
-/// A direct child of a folder.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Entry {
-    pub name: String,
-    pub is_folder: bool,
-    pub size: u64,
-    /// Zero for a folder in an object store.
-    pub modified_millis: i64,
 }
 
 impl FileIo {
@@ -154,9 +148,4 @@ impl fmt::Debug for FileIo {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("FileIo").field(&self.routes.options).finish()
     }
-}
-
-/// A panic fails its scan, so what it left behind a lock is only ever dropped.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -7,8 +7,7 @@ use bytes::Bytes;
 use paimon_scan_error::Result;
 use paimon_scan_resources::{Reservation, Resources, Spare};
 
-use crate::buffer::in_memory;
-use crate::file::FETCHED;
+use crate::buffer::{FETCHED, in_memory};
 use crate::registry::Location;
 use crate::remote::{Remote, Transfer};
 use crate::{File, lock};

@@ -8,11 +8,11 @@ use paimon_scan_error::Result;
 use paimon_scan_resources::Spare;
 
 use crate::buffer::in_memory;
+use crate::lock;
 use crate::remote::Transfer;
-use crate::{File, lock};
 
 /// A range of a file that is on its way or has arrived.
-pub(crate) struct Piece {
+pub(crate) struct Prefetch {
     pub(crate) range: Range<u64>,
     state: Mutex<State>,
 }
@@ -24,7 +24,7 @@ enum State {
     GivenUp,
 }
 
-impl Piece {
+impl Prefetch {
     pub(crate) fn new(range: Range<u64>, transfer: Transfer) -> Arc<Self> {
         Arc::new(Self { range, state: Mutex::new(State::Coming(transfer)) })
     }
@@ -33,20 +33,24 @@ impl Piece {
         !matches!(*lock(&self.state), State::GivenUp)
     }
 
-    /// Waits for the piece and returns `part` of the file, which lies within it.
-    pub(crate) fn slice(&self, part: Range<u64>, file: &File) -> Result<Bytes> {
+    /// Waits for the piece and returns `part` of the file, which lies within it. `None` if it was given up.
+    pub(crate) fn slice(&self, part: Range<u64>) -> Option<Result<Bytes>> {
         let mut state = lock(&self.state);
         let bytes = match std::mem::replace(&mut *state, State::GivenUp) {
             State::Coming(transfer) => transfer.wait(),
             State::Arrived(bytes) => bytes,
-            State::GivenUp => return file.read_now(part),
+            State::GivenUp => return None,
         };
         *state = State::Arrived(bytes.clone());
-        Ok(bytes?.slice(in_memory(part.start - self.range.start)..in_memory(part.end - self.range.start)))
+        Some(
+            bytes.map(|bytes| {
+                bytes.slice(in_memory(part.start - self.range.start)..in_memory(part.end - self.range.start))
+            }),
+        )
     }
 }
 
-impl Spare for Piece {
+impl Spare for Prefetch {
     fn give_up(&self) {
         if let Ok(mut state) = self.state.try_lock()
             && matches!(*state, State::Coming(_))
@@ -60,7 +64,7 @@ impl Spare for Piece {
 #[derive(Default)]
 pub(crate) struct Hinted {
     /// Each piece, with how many of its hinted bytes are still unclaimed.
-    pieces: Vec<(Arc<Piece>, u64)>,
+    pieces: Vec<(Arc<Prefetch>, u64)>,
     last_hint_start: u64,
 }
 
@@ -72,7 +76,7 @@ impl Hinted {
         self.pieces.retain(|(piece, _)| piece.range.end > passed);
     }
 
-    pub(crate) fn add(&mut self, piece: Arc<Piece>, wanted_bytes: u64) {
+    pub(crate) fn add(&mut self, piece: Arc<Prefetch>, wanted_bytes: u64) {
         self.pieces.push((piece, wanted_bytes));
     }
 
@@ -81,7 +85,7 @@ impl Hinted {
     }
 
     /// The piece that holds the start of `range`. It is forgotten here once all its hinted bytes have been claimed.
-    pub(crate) fn claim(&mut self, range: &Range<u64>) -> Option<Arc<Piece>> {
+    pub(crate) fn claim(&mut self, range: &Range<u64>) -> Option<Arc<Prefetch>> {
         self.pieces.retain(|(piece, _)| piece.is_kept());
         let holders = self.pieces.iter().enumerate().filter(|(_, (piece, _))| piece.range.contains(&range.start));
         let (index, _) = holders.max_by_key(|(_, (piece, _))| piece.range.end)?;

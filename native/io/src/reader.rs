@@ -1,20 +1,63 @@
-//! A forward-only cursor over a range of a file.
+//! Reads a file: an exact range, or a long one through a forward-only cursor.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use bytes::{Buf, Bytes};
 use paimon_scan_error::{Context, Error, Result};
+use paimon_scan_resources::Counter;
 
 use crate::File;
-use crate::buffer::{allocate, charged, in_memory};
-use crate::file::{Content, FETCHED};
-use crate::prefetch::Piece;
+use crate::buffer::{FETCHED, allocate, charged, in_memory};
+use crate::file::Content;
+use crate::prefetch::Prefetch;
 use crate::remote::Remote;
 
 /// Read beyond what is needed, so that the next header and small pages cost no further request.
 const MIN_AHEAD: u64 = 8 << 10;
 const LOCAL_AHEAD: u64 = 32 << 10;
+
+impl File {
+    /// Blocks until exactly these bytes are here. They are charged to the budget until they are dropped.
+    pub fn read(&self, range: Range<u64>) -> Result<Bytes> {
+        self.read_range(self.stored(&range)).within(|| self.place())
+    }
+
+    /// As [`read`](Self::read), for a footer or an index, which later scans may get from the process's cache.
+    pub fn read_metadata(&self, range: Range<u64>) -> Result<Bytes> {
+        if let Some(bytes) = self.slot(self.stored(&range)).and_then(|slot| slot.get()) {
+            self.resources().add(Counter::MetadataCacheHits, 1);
+            return Ok(bytes);
+        }
+        let bytes = self.read(range.clone())?;
+        // Looked up again, since the read may have renewed the credentials or gone to the host.
+        self.slot(self.stored(&range)).into_iter().for_each(|slot| slot.put(&bytes));
+        Ok(bytes)
+    }
+
+    pub fn reader(&self, range: Range<u64>) -> RangeReader {
+        let range = self.stored(&range);
+        let head = if range.is_empty() { None } else { self.claim(&range) };
+        RangeReader::new(self.clone(), range, head)
+    }
+
+    fn read_range(&self, range: Range<u64>) -> Result<Bytes> {
+        self.check_range(&range)?;
+        if range.is_empty() {
+            return Ok(Bytes::new());
+        }
+        if let Some(whole) = self.whole()? {
+            return Ok(whole.slice(in_memory(range.start)..in_memory(range.end)));
+        }
+        let length = in_memory(range.end - range.start);
+        match self.claim(&range) {
+            Some(piece) if range.end <= piece.range.end => return self.bytes_of(&piece, range),
+            Some(head) => return RangeReader::new(self.clone(), range.clone(), Some(head)).take(length),
+            None => {}
+        }
+        self.read_now(range)
+    }
+}
 
 /// Holds what was last asked for and at most two read-ahead windows, however long the range is.
 pub struct RangeReader {
@@ -24,12 +67,12 @@ pub struct RangeReader {
     /// The first bytes of `range`.
     buffer: Bytes,
     /// Of a remote file, the piece being read and the one after it.
-    current: Option<Arc<Piece>>,
-    ahead: Option<Arc<Piece>>,
+    current: Option<Arc<Prefetch>>,
+    ahead: Option<Arc<Prefetch>>,
 }
 
 impl RangeReader {
-    pub(crate) fn new(file: File, range: Range<u64>, current: Option<Arc<Piece>>) -> Self {
+    fn new(file: File, range: Range<u64>, current: Option<Arc<Prefetch>>) -> Self {
         Self { file, range, buffer: Bytes::new(), current, ahead: None }
     }
 
@@ -111,14 +154,14 @@ impl RangeReader {
         let offset = start + self.buffer.len() as u64;
         let mut piece = self.piece_at(object, offset, if offset == start { needed_end } else { step_end(offset) })?;
         if piece.range.start <= start && needed_end <= piece.range.end {
-            return piece.slice(start..end.min(piece.range.end), &self.file);
+            return self.file.bytes_of(&piece, start..end.min(piece.range.end));
         }
         let room = self.file.resources().reserve(needed, FETCHED)?;
         let mut data = allocate(&room)?;
         data.extend_from_slice(&self.buffer);
         loop {
             let part = start + data.len() as u64..needed_end.min(piece.range.end);
-            data.extend_from_slice(&piece.slice(part, &self.file)?);
+            data.extend_from_slice(&self.file.bytes_of(&piece, part)?);
             if data.len() == needed {
                 return Ok(charged(data, room));
             }
@@ -128,10 +171,10 @@ impl RangeReader {
     }
 
     /// Makes current a piece that holds `offset`, and starts to fetch the one after it.
-    fn piece_at(&mut self, object: &Remote, offset: u64, needed_end: u64) -> Result<Arc<Piece>> {
+    fn piece_at(&mut self, object: &Remote, offset: u64, needed_end: u64) -> Result<Arc<Prefetch>> {
         let (file, end) = (&self.file, self.range.end);
         let holding =
-            |piece: Option<Arc<Piece>>| piece.filter(|piece| piece.range.contains(&offset) && piece.is_kept());
+            |piece: Option<Arc<Prefetch>>| piece.filter(|piece| piece.range.contains(&offset) && piece.is_kept());
         let known = holding(self.current.take()).or_else(|| holding(self.ahead.take()));
         let fetch_window = |start: u64, least_end: u64| {
             let window_end = start.saturating_add(file.window()).max(least_end).min(end);
@@ -142,7 +185,7 @@ impl RangeReader {
             None => {
                 let least = offset..needed_end.saturating_add(MIN_AHEAD).min(end);
                 let room = file.resources().reserve(in_memory(least.end - least.start), FETCHED)?;
-                Piece::new(least.clone(), object.fetch(least, Some(file.stored_size()), room)?)
+                Prefetch::new(least.clone(), object.fetch(least, Some(file.stored_size()), room)?)
             }
         };
         if self.ahead.is_none() && piece.range.end < end {

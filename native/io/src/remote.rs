@@ -12,8 +12,8 @@ use paimon_scan_resources::{Counter, Reservation, Resources};
 
 use crate::backup::Backup;
 use crate::bucket::{Bucket, Call};
-use crate::buffer::in_memory;
-use crate::file::{FETCHED, check_size};
+use crate::buffer::{FETCHED, in_memory};
+use crate::entry::check_size;
 use crate::hosted::{HostFiles, Wanted};
 use crate::retry::{Attempt, Fault, unless_stalled};
 use crate::sink::{Buffer, Filling, Sink};

@@ -6,8 +6,7 @@ use bytes::Bytes;
 use paimon_scan_error::{Error, Result};
 use paimon_scan_resources::Reservation;
 
-use crate::buffer::{allocate, charged, in_memory};
-use crate::file::FETCHED;
+use crate::buffer::{FETCHED, allocate, charged, in_memory};
 use crate::lock;
 
 #[derive(Default)]

@@ -6,16 +6,7 @@ use std::sync::{Arc, Mutex};
 use paimon_scan_error::Result;
 use paimon_scan_resources::Counter;
 
-use crate::{File, Part, lock};
-
-/// What a decoder reads first of a file that is too large to fetch whole.
-#[derive(Clone, Copy, Debug)]
-pub struct Opening {
-    /// The bytes at the end that hold the footer. Zero for a format that is read from its start.
-    pub tail_bytes: u64,
-    /// Whether most of the file will be read, so that a file of a few megabytes is best fetched whole.
-    pub reads_most: bool,
-}
+use crate::{File, Opening, Part, lock};
 
 /// The stage, the place in a run, and a serial number: the first files of all runs of a merge come before any second.
 type Turn = (u64, usize, u64);

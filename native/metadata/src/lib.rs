@@ -22,9 +22,9 @@ use std::sync::Arc;
 
 use kinds::Kind;
 use paimon_scan_error::{Error, Result};
-use paimon_scan_expr::Rules;
+use paimon_scan_expr::HostRules;
 use paimon_scan_io::FileIo;
-use paimon_scan_plan::{Branch, Folder, Table};
+use paimon_scan_plan::{Folder, OpenBranch, OpenTable};
 use paimon_scan_table::{Descriptor, Field, Release, Source, Split, SystemTable};
 use read::{Read, Scan};
 use split::MetadataSplit;
@@ -34,8 +34,8 @@ pub fn fields(table: SystemTable, release: Release) -> Option<Vec<Field>> {
     Kind::of(table)?.fields(release)
 }
 
-/// The one split of a metadata table. It goes with [`Table::descriptor`] and the name in `systemTable`.
-pub fn plan(table: &Table, name: SystemTable) -> Result<Split> {
+/// The one split of a metadata table. It goes with [`OpenTable::descriptor`] and the name in `systemTable`.
+pub fn plan(table: &OpenTable, name: SystemTable) -> Result<Split> {
     planning::split(table, known(name, Release::default())?.0)
 }
 
@@ -49,8 +49,8 @@ pub fn read(descriptor: &Descriptor, split_json: &[u8], io: &FileIo) -> Result<B
     let (kind, fields, split) = bind(descriptor, split_json)?;
     let folder = Folder::new(io, &descriptor.location, descriptor.branch.id.clone());
     check_same_table(&folder, &split)?;
-    let branch = Arc::new(Branch::new(folder, descriptor.branch.schema.clone(), &descriptor.zone));
-    let rules = Rules { zone: descriptor.zone.clone(), release: descriptor.release, ..Rules::default() };
+    let branch = Arc::new(OpenBranch::new(folder, descriptor.branch.schema.clone(), &descriptor.zone));
+    let rules = HostRules { zone: descriptor.zone.clone(), release: descriptor.release, ..HostRules::default() };
     (kind.read)(Read { fields, branch, split: Arc::new(split), rules })
 }
 

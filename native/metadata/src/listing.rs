@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use paimon_scan_error::Result;
 use paimon_scan_plan::manifest::Detail;
-use paimon_scan_plan::{Branch, EntryStream, Incremental, View, partitions_of};
+use paimon_scan_plan::{EntryStream, Incremental, OpenBranch, SnapshotChoice, partitions_of};
 use paimon_scan_resources::Reservation;
 use paimon_scan_table::BinaryRow;
 use paimon_scan_table::split::FileMeta;
@@ -13,7 +13,7 @@ use paimon_scan_table::split::FileMeta;
 use crate::{Read, Scan};
 
 pub(crate) struct ListedFile {
-    pub branch: Arc<Branch>,
+    pub branch: Arc<OpenBranch>,
     pub partition: BinaryRow,
     pub bucket: i32,
     pub meta: FileMeta,
@@ -34,7 +34,9 @@ fn divide_partitions(read: &Read, scans: &mut [Scan]) -> Result<()> {
         (Some(partitions), _) => partitions.clone(),
         (None, Some(own)) => {
             // Paimon goes by the latest snapshot, so a partition that came later shows another branch's files.
-            let at = |snapshot: &Option<_>| partitions_of(&own.branch, &View::of(snapshot.clone()), &own.selection);
+            let at = |snapshot: &Option<_>| {
+                partitions_of(&own.branch, &SnapshotChoice::of(snapshot.clone()), &own.selection)
+            };
             let mut partitions = at(&own.view.snapshot)?;
             if own.view.snapshot.as_ref().map(|chosen| chosen.id) != read.split.latest.as_ref().map(|last| last.id) {
                 partitions.extend(at(&read.split.latest)?);
@@ -53,7 +55,7 @@ fn divide_partitions(read: &Read, scans: &mut [Scan]) -> Result<()> {
 }
 
 struct Listing {
-    branch: Arc<Branch>,
+    branch: Arc<OpenBranch>,
     stream: EntryStream,
     waiting: VecDeque<ListedFile>,
     memory: Reservation,
@@ -65,7 +67,7 @@ impl Listing {
     fn new(scan: Scan, detail: Detail) -> Result<Self> {
         let mut earlier = HashSet::new();
         if let Some(Incremental::Diff { before }) = &scan.view.incremental {
-            let start = Scan { view: View::of(Some(before.clone())), ..scan.clone() };
+            let start = Scan { view: SnapshotChoice::of(Some(before.clone())), ..scan.clone() };
             let mut start = Listing::new(start, Detail::Files)?;
             while let Some(file) = start.next_file()? {
                 earlier.insert((file.meta.name, file.meta.level));

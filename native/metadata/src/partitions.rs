@@ -6,7 +6,7 @@ use std::sync::Arc;
 use paimon_scan_error::Result;
 use paimon_scan_expr::text;
 use paimon_scan_plan::manifest::{Detail, read_index_manifest};
-use paimon_scan_plan::{Branch, EntryStream, Selection, View, as_damage};
+use paimon_scan_plan::{EntryStream, OpenBranch, Selection, SnapshotChoice, as_damage};
 use paimon_scan_table::{BinaryRow, Release, Source, Value};
 
 use crate::Read;
@@ -23,8 +23,8 @@ enum Counted {
 
 /// The facts of each partition that has files, and of each of its buckets if `by_bucket` is set.
 fn summarize(
-    branch: &Arc<Branch>,
-    view: &View,
+    branch: &Arc<OpenBranch>,
+    view: &SnapshotChoice,
     selection: &Selection,
     by_bucket: bool,
     entries: Counted,
@@ -68,7 +68,7 @@ fn sorted(read: &Read, rows: impl Iterator<Item = Result<Vec<Value>>>) -> Result
 pub(crate) fn buckets(read: Read) -> Result<Box<dyn Source>> {
     let buckets = summarize(
         &read.branch,
-        &View::of(read.split.snapshot.clone()),
+        &SnapshotChoice::of(read.split.snapshot.clone()),
         &Selection::everything(),
         true,
         Counted::AdditionsLessDeletions,

@@ -1,14 +1,14 @@
 //! The split of a metadata table for a planner that has only the table's folder.
 
 use paimon_scan_error::{Error, Result};
-use paimon_scan_plan::{Folder, Snapshot, Table, if_found};
+use paimon_scan_plan::{Folder, OpenTable, Snapshot, if_found};
 use paimon_scan_table::{BranchId, Split};
 use serde_json::{Map, Value as Json, json};
 
 use crate::kinds::Kind;
 use crate::split::{VERSION, scan_json};
 
-pub(crate) fn split(table: &Table, kind: &Kind) -> Result<Split> {
+pub(crate) fn split(table: &OpenTable, kind: &Kind) -> Result<Split> {
     let (own, folder) = (table.own(), &table.own().branch.folder);
     let latest = own.resolved.latest.as_ref();
     let mut split = json!({"version": VERSION, "schemaId": own.newest_schema_id, "latest": latest.map(Snapshot::json)});

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use paimon_scan_error::Result;
-use paimon_scan_expr::{Rules, text};
-use paimon_scan_plan::{Branch, Folder, Selection, View, as_damage};
+use paimon_scan_expr::{HostRules, text};
+use paimon_scan_plan::{Folder, OpenBranch, Selection, SnapshotChoice, as_damage};
 use paimon_scan_table::{BinaryRow, BranchId, Field, Schema, Value};
 
 use crate::split::MetadataSplit;
@@ -13,16 +13,16 @@ use crate::split::MetadataSplit;
 pub(crate) struct Read {
     pub fields: Vec<Field>,
     /// The table's own.
-    pub branch: Arc<Branch>,
+    pub branch: Arc<OpenBranch>,
     pub split: Arc<MetadataSplit>,
-    pub rules: Rules,
+    pub rules: HostRules,
 }
 
 /// One of the split's `scans`.
 #[derive(Clone)]
 pub(crate) struct Scan {
-    pub branch: Arc<Branch>,
-    pub view: View,
+    pub branch: Arc<OpenBranch>,
+    pub view: SnapshotChoice,
     pub selection: Selection,
 }
 
@@ -47,13 +47,13 @@ impl Read {
     }
 
     /// Only its partition columns and its layout matter, so the schema of the pinned snapshot serves.
-    fn other_branch(&self, id: &BranchId, schema_id: i64) -> Result<Arc<Branch>> {
+    fn other_branch(&self, id: &BranchId, schema_id: i64) -> Result<Arc<OpenBranch>> {
         let folder = Folder { branch: id.clone(), ..self.folder().clone() };
         let mut schema = Schema::from_json(&folder.schema_json(schema_id)?).map_err(as_damage)?;
         if let Some(bucket) = self.branch.schema.options.scan_bucket.get()? {
             schema.options = schema.options.with([("scan.bucket", bucket.to_string())]);
         }
-        Ok(Arc::new(Branch::new(folder, Arc::new(schema), &self.rules.zone)))
+        Ok(Arc::new(OpenBranch::new(folder, Arc::new(schema), &self.rules.zone)))
     }
 
     /// The TIMESTAMP that epoch milliseconds are in the host's zone.

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use paimon_scan_error::{Context, Error, Result};
-use paimon_scan_plan::{Incremental, Snapshot, View};
+use paimon_scan_plan::{Incremental, Snapshot, SnapshotChoice};
 use paimon_scan_table::descriptor::{check_version, from_json, parse_limited, present};
 use paimon_scan_table::{BinaryRow, BranchId};
 use serde::Deserialize;
@@ -19,7 +19,7 @@ pub(crate) struct MetadataSplit {
     pub schema_time: Option<i64>,
     pub latest: Option<Snapshot>,
     pub snapshot: Option<Snapshot>,
-    pub scans: Vec<(BranchId, View)>,
+    pub scans: Vec<(BranchId, SnapshotChoice)>,
     pub partitions: Option<HashSet<BinaryRow>>,
     pub catalog_partitions: Option<Vec<(BinaryRow, PartitionFacts)>>,
     pub tags: Vec<String>,
@@ -154,7 +154,7 @@ enum Mode {
 }
 
 impl ScanDocument {
-    fn checked(self) -> Result<(BranchId, View)> {
+    fn checked(self) -> Result<(BranchId, SnapshotChoice)> {
         let incremental = |RangeDocument { mode, after, before }| {
             let after = after.ok_or_else(|| missing("after"));
             Ok(match mode {
@@ -165,7 +165,7 @@ impl ScanDocument {
                 }
             })
         };
-        let view = View {
+        let view = SnapshotChoice {
             snapshot: snapshot(Some(self.snapshot.ok_or_else(|| missing("snapshot"))?), "snapshot")?,
             incremental: self.incremental.map(incremental).transpose().within(|| "\"incremental\"")?,
             created_since: self.created_since,
@@ -175,7 +175,7 @@ impl ScanDocument {
 }
 
 /// The JSON of an entry of `scans`.
-pub(crate) fn scan_json(branch: &BranchId, view: &View) -> Json {
+pub(crate) fn scan_json(branch: &BranchId, view: &SnapshotChoice) -> Json {
     let incremental = view.incremental.as_ref().map(|incremental| match incremental {
         Incremental::Delta { after } => json!({"mode": "delta", "after": after}),
         Incremental::Changelog { after } => json!({"mode": "changelog", "after": after}),

@@ -4,7 +4,7 @@
 use std::time::Instant;
 
 use paimon_scan_io::{FileIo, StorageOptions};
-use paimon_scan_plan::{Query, Table};
+use paimon_scan_plan::{OpenTable, Query};
 use paimon_scan_resources::Resources;
 use paimon_scan_table::literal::Literal;
 use paimon_scan_table::predicate::{ColumnRef, Op};
@@ -20,7 +20,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (mut times, mut splits, mut files) = (Vec::new(), 0, 0);
     for _ in 0..rounds.parse::<usize>()?.max(1) {
         let start = Instant::now();
-        let table = Table::open(&io, location, &Options::default(), &Zone::default())?;
+        let table = OpenTable::open(&io, location, &Options::default(), &Zone::default())?;
         let mut query = Query::default();
         if let Some((name, value)) = equality.first().and_then(|text| text.split_once('=')) {
             let field = find_field(&table.schema().fields, name, true)?;

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use paimon_scan_error::{Context, Result};
-use paimon_scan_expr::{Rules, partition_path};
+use paimon_scan_expr::{HostRules, partition_path};
 use paimon_scan_table::{BinaryRow, Schema, Zone, paths};
 
 use crate::Folder;
 
 #[derive(Debug)]
-pub struct Branch {
+pub struct OpenBranch {
     pub folder: Folder,
     /// With the caller's options laid over the stored ones.
     pub schema: Arc<Schema>,
@@ -18,7 +18,7 @@ pub struct Branch {
     stored: Mutex<HashMap<i64, Arc<Schema>>>,
 }
 
-impl Branch {
+impl OpenBranch {
     pub fn new(folder: Folder, schema: Arc<Schema>, zone: &Zone) -> Self {
         Self { folder, schema, zone: zone.clone(), stored: Mutex::default() }
     }
@@ -40,7 +40,7 @@ impl Branch {
     }
 
     pub fn bucket_path(&self, partition: &BinaryRow, bucket: i32) -> Result<String> {
-        let rules = Rules { zone: self.zone.clone(), ..Rules::default() };
+        let rules = HostRules { zone: self.zone.clone(), ..HostRules::default() };
         let folders = partition_path(&self.schema, partition, &rules).map_err(crate::as_damage)?;
         Ok(paths::bucket_folder(&self.folder.location, &self.schema.options, &folders, bucket))
     }

@@ -6,7 +6,7 @@ use paimon_scan_table::predicate::Op;
 use paimon_scan_table::split::POSTPONE_BUCKET;
 use paimon_scan_table::{BinaryRow, Field, Predicate, Schema, TypeKind, Value, murmur};
 
-use crate::Branch;
+use crate::OpenBranch;
 
 const MOST_KEYS: usize = 1000;
 
@@ -21,7 +21,7 @@ struct Function(BucketFunction);
 
 impl BucketFilter {
     /// `None` unless the filter binds every column of the bucket key to a few values that we can hash.
-    pub(crate) fn new(branch: &Branch, filter: &Predicate) -> Result<Option<Self>> {
+    pub(crate) fn new(branch: &OpenBranch, filter: &Predicate) -> Result<Option<Self>> {
         let (schema, total) = (&branch.schema, branch.bucket_option()?);
         if total <= 0 && total != i64::from(POSTPONE_BUCKET) {
             return Ok(None);

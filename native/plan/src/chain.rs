@@ -138,7 +138,7 @@ fn time(schema: &Schema, fields: &[Field], values: &[Value]) -> Result<DateTime>
     for (field, value) in columns {
         let part = match is_legacy {
             true => text::internal(value, &field.data_type)?,
-            false => text::of(value, &field.data_type, &paimon_scan_expr::Rules::default())?,
+            false => text::of(value, &field.data_type, &paimon_scan_expr::HostRules::default())?,
         };
         spelt = spelt.replace(&format!("${}", field.name), &part);
     }

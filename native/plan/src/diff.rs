@@ -7,13 +7,13 @@ use paimon_scan_table::Split;
 use paimon_scan_table::split::{DataFile, IncrementalSplit};
 
 use crate::gather::Gatherer;
-use crate::{Snapshot, View};
+use crate::{Snapshot, SnapshotChoice};
 
 pub(crate) fn splits(gatherer: &Gatherer, before: &Snapshot, after: &Snapshot) -> Result<Vec<Split>> {
     let has_fixed_buckets = gatherer.branch.bucket_option()? != -1;
     let (mut splits, mut totals) = (BTreeMap::new(), HashMap::new());
     for (snapshot, is_end) in [(before, false), (after, true)] {
-        for bucket in gatherer.gather(&View::of(Some(snapshot.clone())), |bucket, _| Ok(bucket))? {
+        for bucket in gatherer.gather(&SnapshotChoice::of(Some(snapshot.clone())), |bucket, _| Ok(bucket))? {
             let total = *totals.entry(bucket.partition.clone()).or_insert(bucket.total);
             if has_fixed_buckets && total != bucket.total {
                 return Err(Error::invalid(format!(

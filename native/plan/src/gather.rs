@@ -11,7 +11,7 @@ use crate::bucket_filter::BucketFilter;
 use crate::manifest::{Batch, BatchReader, Deleted, Detail, Manifest, read_index_manifest};
 use crate::prune::Pruner;
 use crate::select::manifests_of;
-use crate::{Branch, Counts, Incremental, Selection, View, parallel};
+use crate::{Counts, Incremental, OpenBranch, Selection, SnapshotChoice, parallel};
 
 /// A file's description is large, and is moved several times before it is in its split.
 pub(crate) type Held = Box<DataFile>;
@@ -26,7 +26,7 @@ pub(crate) struct Bucket {
 
 /// How the buckets of one branch are found.
 pub(crate) struct Gatherer<'a> {
-    pub branch: &'a Branch,
+    pub branch: &'a OpenBranch,
     pub selection: &'a Selection,
     pub bucket_filter: Option<BucketFilter>,
     pub pruner: Pruner<'a>,
@@ -40,7 +40,7 @@ impl Gatherer<'_> {
     /// Gives `finish` each bucket that has files left, with the path of its folder.
     pub(crate) fn gather<T: Send>(
         &self,
-        view: &View,
+        view: &SnapshotChoice,
         finish: impl Fn(Bucket, String) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let mut manifests = manifests_of(self.branch, view)?;
@@ -131,7 +131,7 @@ impl Gatherer<'_> {
         Ok(stretches)
     }
 
-    fn deletions(&self, view: &View) -> Result<Deletions> {
+    fn deletions(&self, view: &SnapshotChoice) -> Result<Deletions> {
         let mut deletions = Deletions::new();
         let is_of_commits = matches!(view.incremental, Some(Incremental::Delta { .. } | Incremental::Changelog { .. }));
         let (Some(snapshot), false, true) = (&view.snapshot, is_of_commits, self.branch.has_deletion_vectors()?) else {

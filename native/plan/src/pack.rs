@@ -6,7 +6,7 @@ use paimon_scan_table::options::MergeEngine;
 use paimon_scan_table::split::FileMeta;
 use paimon_scan_table::split::sections::{Section, key_range, overlapping, sections};
 
-use crate::Branch;
+use crate::OpenBranch;
 use crate::as_damage;
 use crate::gather::Held;
 
@@ -53,7 +53,7 @@ fn has_no_retraction(meta: &FileMeta) -> bool {
 }
 
 impl Packer {
-    pub(crate) fn new(branch: &Branch) -> Result<Self> {
+    pub(crate) fn new(branch: &OpenBranch) -> Result<Self> {
         let options = &branch.schema.options;
         let layout = if branch.schema.has_primary_key() {
             Layout::Keyed {

@@ -8,7 +8,7 @@ use paimon_scan_table::options::MergeEngine;
 use paimon_scan_table::split::FileMeta;
 use paimon_scan_table::{Predicate, Schema};
 
-use crate::Branch;
+use crate::OpenBranch;
 use crate::gather::Held;
 use crate::pack::row_id_groups;
 
@@ -24,7 +24,7 @@ pub(crate) enum Combination {
 }
 
 pub(crate) struct Pruner<'a> {
-    branch: &'a Branch,
+    branch: &'a OpenBranch,
     filter: &'a Predicate,
     key_filter: Predicate,
     combination: Combination,
@@ -34,7 +34,7 @@ pub(crate) struct Pruner<'a> {
 }
 
 impl<'a> Pruner<'a> {
-    pub(crate) fn new(branch: &'a Branch, filter: &'a Predicate, combination: Combination) -> Result<Self> {
+    pub(crate) fn new(branch: &'a OpenBranch, filter: &'a Predicate, combination: Combination) -> Result<Self> {
         let keys = branch.schema.key_fields();
         let key_filter = filter.restricted_to(|id| keys.iter().any(|key| key.id == id));
         let combines =

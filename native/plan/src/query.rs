@@ -10,11 +10,11 @@ use paimon_scan_table::{Field, Predicate, Split, TypeKind};
 
 use crate::scan::Scan;
 use crate::table::Others;
-use crate::{Side, Table, chain};
+use crate::{OpenTable, Side, chain};
 
 #[derive(Clone, Debug)]
 pub struct Query {
-    /// On the fields of [`Table::schema`]. It only prunes, so the reader must still apply it. A test of any other
+    /// On the fields of [`OpenTable::schema`]. It only prunes, so the reader must still apply it. A test of any other
     /// column, such as one of `$binlog`, prunes nothing.
     pub filter: Predicate,
     /// Lets the plan end once its splits are known to hold this many rows that pass the filter.
@@ -51,7 +51,7 @@ pub struct Counts {
     pub splits_pruned_by_limit: u64,
 }
 
-impl Table {
+impl OpenTable {
     pub fn plan(&self, query: &Query) -> Result<Plan> {
         let counts = Mutex::new(Counts::default());
         let splits = self.splits(query, &counts).within(|| format!("table {}", self.own.branch.folder.location))?;

@@ -12,11 +12,11 @@ use crate::bucket_filter::BucketFilter;
 use crate::gather::{Gatherer, Held};
 use crate::pack::Packer;
 use crate::prune::{Combination, Pruner};
-use crate::{Branch, Counts, Incremental, Query, Selection, Side, View, diff, partitions_of};
+use crate::{Counts, Incremental, OpenBranch, Query, Selection, Side, SnapshotChoice, diff, partitions_of};
 
 pub(crate) struct Scan<'a> {
-    pub branch: &'a Arc<Branch>,
-    pub view: &'a View,
+    pub branch: &'a Arc<OpenBranch>,
+    pub view: &'a SnapshotChoice,
     pub selection: Selection,
     /// What the partition filter leaves open, in this branch's field ids.
     filter: Predicate,
@@ -106,7 +106,7 @@ fn unboxed(positions: &[usize], files: &mut [Option<Held>]) -> Vec<DataFile> {
 }
 
 /// With deletion vectors or `first-row`, a row shows only once a compaction has looked its key up.
-fn hides_level_0(branch: &Branch) -> Result<bool> {
+fn hides_level_0(branch: &OpenBranch) -> Result<bool> {
     let options = &branch.schema.options;
     let needs_lookup = match branch.has_deletion_vectors()? {
         true => !options.deletion_vectors_merge_on_read.get()?,

@@ -10,7 +10,7 @@ use paimon_scan_table::split::POSTPONE_BUCKET;
 use paimon_scan_table::{BinaryRow, Field, Predicate, TypeKind};
 
 use crate::manifest::{Entry, Manifest, read_lists};
-use crate::{Branch, Incremental, ListKind, Snapshot, View};
+use crate::{Incremental, ListKind, OpenBranch, Snapshot, SnapshotChoice};
 
 /// An entry and its deletion are always selected together.
 #[derive(Clone, Debug)]
@@ -26,7 +26,7 @@ pub struct Selection {
 /// Applies a [`Selection`] to entries, and judges each partition once.
 pub(crate) struct Selector<'a> {
     selection: &'a Selection,
-    branch: &'a Branch,
+    branch: &'a OpenBranch,
     verdicts: HashMap<Vec<u8>, bool>,
 }
 
@@ -42,7 +42,7 @@ impl Selection {
     }
 
     /// Every level of the buckets that a batch scan sees.
-    pub fn of_scan(branch: &Branch, view: &View) -> Result<Self> {
+    pub fn of_scan(branch: &OpenBranch, view: &SnapshotChoice) -> Result<Self> {
         let total = branch.bucket_option()?;
         let buckets = match branch.schema.options.scan_bucket.get()? {
             Some(bucket) => match i32::try_from(bucket) {
@@ -76,7 +76,7 @@ impl Selection {
             })
     }
 
-    pub(crate) fn selector<'a>(&'a self, branch: &'a Branch) -> Selector<'a> {
+    pub(crate) fn selector<'a>(&'a self, branch: &'a OpenBranch) -> Selector<'a> {
         Selector { selection: self, branch, verdicts: HashMap::new() }
     }
 }
@@ -115,7 +115,7 @@ fn is_binary(kind: &TypeKind) -> bool {
 }
 
 /// The manifests of a view: of its commits if it is a delta or a changelog, else of its (last) snapshot.
-pub(crate) fn manifests_of(branch: &Branch, view: &View) -> Result<Vec<Manifest>> {
+pub(crate) fn manifests_of(branch: &OpenBranch, view: &SnapshotChoice) -> Result<Vec<Manifest>> {
     let Some(end) = &view.snapshot else { return Ok(Vec::new()) };
     let (after, kind) = match view.incremental {
         Some(Incremental::Delta { after }) => (after, ListKind::Delta),

@@ -8,10 +8,10 @@ use paimon_scan_table::BinaryRow;
 
 use crate::manifest::{BatchReader, Deleted, Detail, Entry, Manifest};
 use crate::select::manifests_of;
-use crate::{Branch, Selection, View};
+use crate::{OpenBranch, Selection, SnapshotChoice};
 
 pub struct EntryStream {
-    branch: Arc<Branch>,
+    branch: Arc<OpenBranch>,
     selection: Selection,
     detail: Detail,
     waiting: std::vec::IntoIter<Manifest>,
@@ -21,7 +21,7 @@ pub struct EntryStream {
 
 impl EntryStream {
     /// Additions and deletions alike, in the order of the manifests.
-    pub fn all(branch: &Arc<Branch>, view: &View, selection: &Selection, detail: Detail) -> Result<Self> {
+    pub fn all(branch: &Arc<OpenBranch>, view: &SnapshotChoice, selection: &Selection, detail: Detail) -> Result<Self> {
         let fields = branch.schema.partition_fields();
         let mut manifests = manifests_of(branch, view)?;
         manifests.retain(|manifest| selection.may_hold(manifest, &fields));
@@ -29,7 +29,12 @@ impl EntryStream {
     }
 
     /// The additions that nothing deletes.
-    pub fn live(branch: &Arc<Branch>, view: &View, selection: &Selection, detail: Detail) -> Result<Self> {
+    pub fn live(
+        branch: &Arc<OpenBranch>,
+        view: &SnapshotChoice,
+        selection: &Selection,
+        detail: Detail,
+    ) -> Result<Self> {
         let stream = Self::all(branch, view, selection, detail)?;
         let deleting =
             stream.waiting.as_slice().iter().filter(|manifest| manifest.deleted_files > 0).cloned().collect();
@@ -39,7 +44,7 @@ impl EntryStream {
         Ok(Self { deleted: Some(deleted), ..stream })
     }
 
-    fn over(branch: &Arc<Branch>, manifests: Vec<Manifest>, selection: &Selection, detail: Detail) -> Self {
+    fn over(branch: &Arc<OpenBranch>, manifests: Vec<Manifest>, selection: &Selection, detail: Detail) -> Self {
         let (branch, selection) = (branch.clone(), selection.clone());
         Self { branch, selection, detail, waiting: manifests.into_iter(), reader: None, deleted: None }
     }
@@ -63,7 +68,11 @@ impl EntryStream {
 }
 
 /// The partitions in which the selection finds a live file.
-pub fn partitions_of(branch: &Arc<Branch>, view: &View, selection: &Selection) -> Result<HashSet<BinaryRow>> {
+pub fn partitions_of(
+    branch: &Arc<OpenBranch>,
+    view: &SnapshotChoice,
+    selection: &Selection,
+) -> Result<HashSet<BinaryRow>> {
     let mut stream = EntryStream::live(branch, view, selection, Detail::Summary)?;
     let mut partitions = HashSet::new();
     while stream.visit_some(|entry| entry.partition().map(|partition| _ = partitions.insert(partition)))? {}

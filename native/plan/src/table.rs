@@ -11,7 +11,7 @@ use paimon_scan_table::{BranchId, Options, Schema, Zone};
 use serde_json::{Value as Json, json};
 
 use crate::view::{self, Resolved};
-use crate::{Branch, Catalog, Folder, Latest, Published, as_damage};
+use crate::{Catalog, Folder, Latest, OpenBranch, Published, as_damage};
 
 /// Options that say how the stored files are to be understood.
 const FIXED_OPTIONS: &str = "type bucket-key bucket-function.type data-file.path-directory merge-engine rowkind.field \
@@ -24,7 +24,7 @@ const COLUMN_OPTIONS: [&str; 4] = ["blob-field", "blob-descriptor-field", "blob-
 
 /// A table with its options applied and its snapshots chosen. Later commits do not change what it plans.
 #[derive(Debug)]
-pub struct Table {
+pub struct OpenTable {
     pub(crate) own: Side,
     pub(crate) others: Others,
 }
@@ -32,7 +32,7 @@ pub struct Table {
 /// One branch, and what is read of it.
 #[derive(Debug)]
 pub struct Side {
-    pub branch: Arc<Branch>,
+    pub branch: Arc<OpenBranch>,
     pub resolved: Resolved,
     pub newest_schema_id: i64,
     schema_json: Json,
@@ -46,10 +46,10 @@ pub(crate) enum Others {
     Chain { snapshots: Side, deltas: Box<Side> },
 }
 
-impl Table {
+impl OpenTable {
     /// `options` are laid over those that the table stores. Times in them are read in `zone`. A folder with no schema
     /// is [`Kind::NotFound`].
-    pub fn open(io: &FileIo, location: &str, options: &Options, zone: &Zone) -> Result<Table> {
+    pub fn open(io: &FileIo, location: &str, options: &Options, zone: &Zone) -> Result<OpenTable> {
         Self::open_in(None, io, location, options, zone)
     }
 
@@ -60,7 +60,7 @@ impl Table {
         location: &str,
         options: &Options,
         zone: &Zone,
-    ) -> Result<Table> {
+    ) -> Result<OpenTable> {
         let location = Some(location.trim_end_matches('/')).filter(|path| !path.is_empty()).unwrap_or(location);
         Self::open_folder(catalog, io, location, options, zone).within(|| format!("table {location}"))
     }
@@ -71,7 +71,7 @@ impl Table {
         location: &str,
         options: &Options,
         zone: &Zone,
-    ) -> Result<Table> {
+    ) -> Result<OpenTable> {
         let folder = Folder::new(io, location, BranchId::new(&options.branch)?);
         let newest = |folder: &Folder| catalog.map_or_else(|| on_storage(folder), |it| it.branch(&folder.branch));
         let laid_over = |stored: &Options, given: &Options| laid_over(stored, given, catalog.is_some());
@@ -107,7 +107,7 @@ impl Table {
                 (None, None) => Others::None,
             }
         };
-        Ok(Table { own, others })
+        Ok(OpenTable { own, others })
     }
 
     /// The columns and options to read with: under time travel, the columns of that time.
@@ -197,7 +197,7 @@ impl Side {
             options = options.without(&COLUMN_OPTIONS).with(of_that_time);
         }
         let (schema, schema_json) = current;
-        let branch = Arc::new(Branch::new(folder, Arc::new(Schema { options, ..schema }), zone));
+        let branch = Arc::new(OpenBranch::new(folder, Arc::new(Schema { options, ..schema }), zone));
         Ok(Side { branch, resolved, newest_schema_id, schema_json })
     }
 

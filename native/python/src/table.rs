@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use paimon_scan_error::Result;
-use paimon_scan_query::{Query, Settings, Storage};
+use paimon_scan_query::{Query, Storage, TableRequest};
 use paimon_scan_resources::Resources;
 use paimon_scan_scan::ScanOptions;
 use paimon_scan_table::descriptor::{from_json, parse_limited};
@@ -17,7 +17,7 @@ use crate::waiting::run;
 
 #[pyclass(frozen, module = "paimon_scan._native")]
 pub struct Table {
-    table: Arc<paimon_scan_query::Table>,
+    table: Arc<paimon_scan_query::QueryTable>,
     resources: Resources,
 }
 
@@ -38,9 +38,9 @@ impl Table {
         let resources = Resources::new(memory.unwrap_or(ScanOptions::default().memory_bytes));
         let spent = resources.clone();
         let table = run(py, move || {
-            paimon_scan_query::Table::open(
+            paimon_scan_query::QueryTable::open(
                 &name,
-                &parsed::<Settings>(&settings)?,
+                &parsed::<TableRequest>(&settings)?,
                 Storage::of_user(storage)?,
                 spent,
                 None,

@@ -6,7 +6,7 @@ use paimon_scan_table::Options;
 use paimon_scan_table::options::{Commits, is_known, is_read, known_keys};
 use paimon_scan_table::types::near_match;
 
-use crate::{Settings, is_of_storage};
+use crate::{TableRequest, is_of_storage};
 
 /// They describe how the files were written. Paimon refuses to change them for a read, too.
 const OF_THE_FILES: &[&str] = &[
@@ -50,7 +50,7 @@ const OF_PAIMONS_READER: &[&str] = &[
 const OF_A_RANGE: [&str; 2] = ["incremental-between-scan-mode", "incremental-between-tag-to-snapshot"];
 
 /// `branch` is one that the table's name gave.
-pub(crate) fn options(settings: &Settings, branch: Option<&str>) -> Result<Options> {
+pub(crate) fn options(settings: &TableRequest, branch: Option<&str>) -> Result<Options> {
     let mut options = settings.options.clone();
     options.retain(|key, _| !is_of_storage(key));
     options.keys().try_for_each(|key| check(key))?;

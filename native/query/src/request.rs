@@ -8,7 +8,7 @@ use serde::Deserialize;
 /// Where a table is found, and which version of it is read. Its maps may hold secrets.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-pub struct Settings {
+pub struct TableRequest {
     /// Short for the catalog option of this name.
     pub warehouse: Option<String>,
     /// Paimon's catalog options. With any, the table's name is `database.table`.
@@ -24,7 +24,7 @@ pub struct Settings {
     pub paimon_version: Option<String>,
 }
 
-impl Settings {
+impl TableRequest {
     /// Whether they hold nothing but storage options.
     pub fn is_default(&self) -> bool {
         let texts = [&self.warehouse, &self.tag, &self.time, &self.branch, &self.time_zone, &self.paimon_version];

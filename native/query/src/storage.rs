@@ -8,7 +8,7 @@ use paimon_scan_io::{Host, StorageOptions};
 use paimon_scan_table::options::is_known;
 use serde::{Deserialize, Serialize};
 
-use crate::Settings;
+use crate::TableRequest;
 use crate::catalog::Vendor;
 
 const PLACE_VARIABLES: &[&str] = &[
@@ -73,7 +73,7 @@ impl Storage {
 
     /// With the storage options that are among the settings' other options.
     #[must_use]
-    pub fn with_those_of(self, settings: &Settings) -> Self {
+    pub fn with_those_of(self, settings: &TableRequest) -> Self {
         let own = settings.catalog.iter().chain(&settings.options).filter(|(key, _)| is_of_storage(key));
         let own = own.map(|(key, value)| (key.clone(), value.clone()));
         Self { given: own.chain(self.given).collect(), ..self }

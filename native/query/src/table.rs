@@ -9,13 +9,13 @@ use paimon_scan_resources::Resources;
 use paimon_scan_table::descriptor::Document;
 use paimon_scan_table::{Descriptor, Split, SystemTable};
 
-use crate::catalog::{self, Rules, Served};
+use crate::catalog::{self, Authorization, Served};
 use crate::location::instead_of_table;
-use crate::{Query, Read, Settings, Storage, pruning, read_options, zone};
+use crate::{Query, Read, Storage, TableRequest, pruning, read_options, zone};
 
 /// A table at one snapshot. Later commits do not change what it plans.
-pub struct Table {
-    table: paimon_scan_plan::Table,
+pub struct QueryTable {
+    table: paimon_scan_plan::OpenTable,
     description: Document,
     storage: Storage,
     /// `None` unless a REST catalog holds the table.
@@ -32,12 +32,12 @@ pub struct Plan {
     pub counts: Counts,
 }
 
-impl Table {
+impl QueryTable {
     /// `name` is a folder, or with a catalog `database.table`. `$branch_NAME` and a system table's name may follow.
     /// This and every [`plan`](Self::plan) spend the `resources`. A `host` takes the place of a catalog's tokens.
     pub fn open(
         name: &str,
-        settings: &Settings,
+        settings: &TableRequest,
         storage: Storage,
         resources: Resources,
         host: Option<Arc<dyn Host>>,
@@ -53,7 +53,7 @@ impl Table {
         let io = FileIo::with_host(&storage.options(), resources, host.or_else(|| storage.host()));
         io.check(&name.location)?;
         let catalog = served.as_ref().map(|served| -> &dyn paimon_scan_plan::Catalog { served });
-        let table = paimon_scan_plan::Table::open_in(catalog, &io, &name.location, &options, &zone);
+        let table = paimon_scan_plan::OpenTable::open_in(catalog, &io, &name.location, &options, &zone);
         let table = table.map_err(|error| match error.kind() {
             Kind::NotFound if served.is_none() => instead_of_table(&io, &name.location).unwrap_or(error),
             _ => error,
@@ -88,10 +88,11 @@ impl Table {
 
     fn splits(&self, read: &Read, descriptor: &Descriptor) -> Result<(Vec<Vec<u8>>, Counts)> {
         if let Some(name) = descriptor.system_table.filter(|name| name.is_metadata()) {
-            Rules::check_metadata(&self.table, name)?;
+            Authorization::check_metadata(&self.table, name)?;
             return Ok((vec![paimon_scan_metadata::plan(&self.table, name)?.encode()?], Counts::default()));
         }
-        let rules = self.served.as_ref().map(|served| Rules::ask(served, &self.table, read)).transpose()?.flatten();
+        let rules =
+            self.served.as_ref().map(|served| Authorization::ask(served, &self.table, read)).transpose()?.flatten();
         let (filter, is_whole) = pruning::filter(descriptor);
         let plan = self.table.plan(&paimon_scan_plan::Query {
             filter: rules.as_ref().map(|rules| rules.safe_part(&filter)).unwrap_or(filter),

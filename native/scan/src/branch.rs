@@ -4,37 +4,37 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use paimon_scan_error::{Context, Error, Result};
-use paimon_scan_expr::Rules;
-use paimon_scan_file::Settings;
+use paimon_scan_expr::HostRules;
+use paimon_scan_file::FileOptions;
 use paimon_scan_io::FileIo;
 use paimon_scan_table::predicate::{ColumnRef, Leaf};
 use paimon_scan_table::wire::stored_json_error;
 use paimon_scan_table::{BranchId, DataType, Field, Predicate, Schema, TypeKind, descriptor, paths};
 
-pub(crate) struct Branch {
+pub(crate) struct BranchReader {
     pub(crate) location: String,
     pub(crate) id: BranchId,
     pub(crate) schema: Arc<Schema>,
-    pub(crate) settings: Arc<Settings>,
+    pub(crate) settings: Arc<FileOptions>,
     /// Schema files never change, so those that were read are kept for later scans.
     stored: Mutex<HashMap<(BranchId, i64), Arc<Schema>>>,
 }
 
-impl Branch {
+impl BranchReader {
     pub(crate) fn new(
         location: &str,
-        branch: &descriptor::Branch,
-        rules: &Rules,
+        branch: &descriptor::BranchDescriptor,
+        rules: &HostRules,
         blob_descriptors: &[i32],
-    ) -> Result<Branch> {
+    ) -> Result<BranchReader> {
         let schema = &branch.schema;
         schema.options.table_type.get()?;
         let schemas = [schema].into_iter().chain(&branch.stored_schemas);
-        Ok(Branch {
+        Ok(BranchReader {
             location: location.to_owned(),
             id: branch.id.clone(),
             schema: schema.clone(),
-            settings: Arc::new(Settings::new(schema, rules.clone(), blob_descriptors)?),
+            settings: Arc::new(FileOptions::new(schema, rules.clone(), blob_descriptors)?),
             stored: Mutex::new(schemas.map(|schema| ((branch.id.clone(), schema.id), schema.clone())).collect()),
         })
     }

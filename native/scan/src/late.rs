@@ -5,17 +5,17 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use paimon_scan_error::{Context, Result};
 use paimon_scan_table::descriptor::{FilterMode, from_json, parse_limited};
 
-use crate::reader::{Queries, Table};
+use crate::reader::{DescribedTable, Queries};
 
 /// A handle that any thread may use, also while another reads the scan.
 #[derive(Clone)]
 pub struct LateFilters {
-    table: Arc<Table>,
+    table: Arc<DescribedTable>,
     queries: Arc<Mutex<Arc<Queries>>>,
 }
 
 impl LateFilters {
-    pub(crate) fn new(table: Arc<Table>, queries: Arc<Queries>) -> Self {
+    pub(crate) fn new(table: Arc<DescribedTable>, queries: Arc<Queries>) -> Self {
         Self { table, queries: Arc::new(Mutex::new(queries)) }
     }
 

@@ -11,19 +11,19 @@ use paimon_scan_table::predicate::ColumnRef;
 use paimon_scan_table::split::Piece;
 use paimon_scan_table::{Field, Predicate, Split, Value, WindowCaps, special};
 
-use crate::branch::Branch;
+use crate::branch::BranchReader;
 use crate::late::LateFilters;
 use crate::query::{MOST_COMPARISONS_FOR_A_HINT, Query, include};
 use crate::read::DataRead;
-use crate::reader::{Queries, Table};
+use crate::reader::{DescribedTable, Queries};
 use crate::stages::{self, Projection, Push, Rows};
 use crate::top::TopRows;
-use crate::view::View;
+use crate::view::Presentation;
 use crate::{ScanOptions, nanos};
 
 #[derive(Clone)]
 pub(crate) struct Opened {
-    table: Arc<Table>,
+    table: Arc<DescribedTable>,
     queries: Arc<Queries>,
     pub(crate) late: LateFilters,
     top: Option<TopRows>,
@@ -64,7 +64,7 @@ pub(crate) struct SplitKind {
 }
 
 impl Opened {
-    pub(crate) fn new(table: &Arc<Table>, io: FileIo, options: &ScanOptions) -> Result<Self> {
+    pub(crate) fn new(table: &Arc<DescribedTable>, io: FileIo, options: &ScanOptions) -> Result<Self> {
         let queries = match &options.filter {
             Some(added) => table.filtered(&table.queries, added)?,
             None => table.queries.clone(),
@@ -84,7 +84,7 @@ impl Opened {
         Self { spill: self.spill.for_one_of(threads), caps: WindowCaps { bytes, ..self.caps }, ..self.clone() }
     }
 
-    pub(crate) fn table(&self) -> &Table {
+    pub(crate) fn table(&self) -> &DescribedTable {
         &self.table
     }
 
@@ -126,7 +126,7 @@ impl Opened {
         let (query, push) = (self.query(kind), self.push(kind));
         let has_limit = table.descriptor.limit.is_some() || self.top.is_some();
         let filters = query.filters(is_streaming, has_limit, || self.usable_hint(query, is_streaming), &push)?;
-        let shown = if table.view == View::Metadata {
+        let shown = if table.view == Presentation::Metadata {
             self.metadata_rows(split)?
         } else {
             if matches!(split, Split::IndexQuery(_)) && table.descriptor.filter.is_none() {
@@ -154,7 +154,7 @@ impl Opened {
         let (table, hint) = (&*self.table, &query.hint);
         let schema = &table.main.schema;
         let named = |names: &[String], id| schema.field_by_id(id).is_some_and(|field| names.contains(&field.name));
-        Ok(if table.view == View::Metadata || hint.is_true() {
+        Ok(if table.view == Presentation::Metadata || hint.is_true() {
             hint.clone()
         } else if is_streaming && schema.has_primary_key() {
             // A consumer of changes needs all those of a key, or a `-U` would lose its `+U`.
@@ -188,7 +188,7 @@ impl Opened {
         split: &Split,
         piece: Option<Piece>,
         first_file: usize,
-        branch: &Branch,
+        branch: &BranchReader,
         columns: &[Field],
         filter: &Predicate,
     ) -> Result<Rows> {
@@ -218,7 +218,7 @@ impl Opened {
                 let is_read = |field: &&Field| ids.contains(&field.id) || columns.iter().any(|c| c.id == field.id);
                 let mut read: Vec<Field> = fields.iter().filter(whole).filter(is_read).cloned().collect();
                 columns.iter().for_each(|field| include(&mut read, field));
-                let rows = stages::discreet(
+                let rows = stages::redacted(
                     rules.apply(self.data_rows(inner, piece, first_file, branch, &read, &Predicate::TRUE)?, &read)?,
                 );
                 Projection::by_id(rows, &read, columns, &[])

@@ -4,38 +4,38 @@ use std::sync::Arc;
 
 use arrow::datatypes::SchemaRef;
 use paimon_scan_error::{Context, Error, Result};
-use paimon_scan_expr::Rules;
+use paimon_scan_expr::HostRules;
 use paimon_scan_io::StorageOptions;
 use paimon_scan_table::descriptor::{Columns, Condition, Filter, FilterMode, FineTimestamps, TopN};
 use paimon_scan_table::predicate::ColumnRef;
 use paimon_scan_table::{Descriptor, Field, Split, special};
 
-use crate::branch::{Branch, Counterparts};
+use crate::branch::{BranchReader, Counterparts};
 use crate::cut::Cuttable;
 use crate::dump::dump;
 use crate::export::arrow_schema;
 use crate::query::Query;
-use crate::view::View;
+use crate::view::Presentation;
 use crate::{Scan, ScanOptions, nanos, tasks};
 
 /// A handle that any number of threads may open scans from.
 #[derive(Clone)]
-pub struct Reader(Arc<Table>);
+pub struct Reader(Arc<DescribedTable>);
 
-pub(crate) struct Table {
+pub(crate) struct DescribedTable {
     pub(crate) descriptor: Descriptor,
     /// As it came, for dumps.
     json: Box<[u8]>,
-    pub(crate) rules: Rules,
-    pub(crate) view: View,
+    pub(crate) rules: HostRules,
+    pub(crate) view: Presentation,
     /// The output columns as the host gets them.
     columns: Vec<Field>,
     pub(crate) schema: SchemaRef,
     /// For scans that add no filter.
     pub(crate) queries: Arc<Queries>,
     pub(crate) top_n: Option<TopN>,
-    pub(crate) main: Branch,
-    pub(crate) fallback: Option<(Branch, Counterparts)>,
+    pub(crate) main: BranchReader,
+    pub(crate) fallback: Option<(BranchReader, Counterparts)>,
 }
 
 /// The query in the table's own types and, for a host that wants every digit of a timestamp, in nanoseconds.
@@ -63,7 +63,7 @@ impl Reader {
     pub fn new(descriptor_json: &[u8]) -> Result<Reader> {
         let descriptor = Descriptor::parse(descriptor_json)?;
         let place = format!("table {}", descriptor.location);
-        Table::new(descriptor, descriptor_json).map(|table| Reader(Arc::new(table))).within(|| place)
+        DescribedTable::new(descriptor, descriptor_json).map(|table| Reader(Arc::new(table))).within(|| place)
     }
 
     /// The schema of every batch.
@@ -107,11 +107,11 @@ impl Reader {
     }
 }
 
-impl Table {
-    fn new(descriptor: Descriptor, json: &[u8]) -> Result<Table> {
-        let rules = Rules { zone: descriptor.zone.clone(), release: descriptor.release, ..Rules::default() };
-        let main = Branch::new(&descriptor.location, &descriptor.branch, &rules, &descriptor.blob_descriptors)?;
-        let (view, visible) = View::of(&descriptor)?;
+impl DescribedTable {
+    fn new(descriptor: Descriptor, json: &[u8]) -> Result<DescribedTable> {
+        let rules = HostRules { zone: descriptor.zone.clone(), release: descriptor.release, ..HostRules::default() };
+        let main = BranchReader::new(&descriptor.location, &descriptor.branch, &rules, &descriptor.blob_descriptors)?;
+        let (view, visible) = Presentation::of(&descriptor)?;
         let hidden = view.hidden_columns(&main.schema)?;
         let mut output = descriptor.columns.resolve(&visible, &hidden)?;
         if descriptor.output.row_kind {
@@ -120,19 +120,19 @@ impl Table {
         let columns: Vec<Field> = output.iter().map(Field::extracted).collect();
         let declared = Query::new(output, [visible, hidden].concat());
         let top_n = descriptor.top_n.as_ref().map(|top| top.bind(&declared.all, &descriptor.columns)).transpose()?;
-        let wants_digits = descriptor.output.fine_timestamps == FineTimestamps::Exact && view != View::Metadata;
+        let wants_digits = descriptor.output.fine_timestamps == FineTimestamps::Exact && view != Presentation::Metadata;
         let mut queries =
             Queries { in_nanos: wants_digits.then(|| nanos::in_nanos(&declared, &main.schema)).flatten(), declared };
         if let Some(filter) = &descriptor.filter {
             queries = queries.and(filter, &descriptor.columns, |_| Ok(()))?;
         }
-        let fallback = descriptor.fallback.as_ref().filter(|_| view != View::Metadata).map(|other| {
+        let fallback = descriptor.fallback.as_ref().filter(|_| view != Presentation::Metadata).map(|other| {
             let counterparts = Counterparts::new(&main.schema, &other.schema)?;
             let blob_descriptors: Vec<i32> =
                 descriptor.blob_descriptors.iter().map(|id| counterparts.id(*id)).collect();
-            Ok((Branch::new(&descriptor.location, other, &rules, &blob_descriptors)?, counterparts))
+            Ok((BranchReader::new(&descriptor.location, other, &rules, &blob_descriptors)?, counterparts))
         });
-        Ok(Table {
+        Ok(DescribedTable {
             schema: arrow_schema(&columns, descriptor.output),
             queries: Arc::new(queries),
             top_n,
@@ -158,7 +158,7 @@ impl Table {
             is_in_files(column.path[0]) && column.positions(&self.queries.declared.needed).is_none()
         };
         if added.mode == FilterMode::Exact
-            && self.view != View::Metadata
+            && self.view != Presentation::Metadata
             && schema.options.data_evolution.get()?
             && added.predicate.leaves().iter().any(|leaf| is_unplanned(&leaf.column))
         {

@@ -11,7 +11,7 @@ use paimon_scan_table::Split;
 use crate::ScanOptions;
 use crate::late::LateFilters;
 use crate::opened::{Numbered, Opened, numbered};
-use crate::reader::Table;
+use crate::reader::DescribedTable;
 use crate::relay::Relay;
 use crate::sequence::Sequence;
 use crate::tasks::{self, Share};
@@ -44,7 +44,7 @@ fn task(opened: Opened, splits: Share) -> Task<RecordBatch> {
 
 impl Scan {
     pub(crate) fn open(
-        table: &Arc<Table>,
+        table: &Arc<DescribedTable>,
         splits: &[impl AsRef<[u8]>],
         storage: &StorageOptions,
         options: &ScanOptions,

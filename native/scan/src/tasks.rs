@@ -8,7 +8,7 @@ use paimon_scan_table::Split;
 use crate::ScanOptions;
 use crate::opened::{Numbered, numbered};
 use crate::options::Part;
-use crate::reader::Table;
+use crate::reader::DescribedTable;
 
 /// What opening a file costs, in stored bytes.
 const BYTES_PER_FILE: u64 = 64 << 10;
@@ -26,7 +26,7 @@ fn stored_bytes(split: &Split, per_file: u64) -> u64 {
     bytes.get()
 }
 
-fn pieces(table: &Table, split: &Split, bytes: &[u8], count: u64) -> Vec<Vec<u8>> {
+fn pieces(table: &DescribedTable, split: &Split, bytes: &[u8], count: u64) -> Vec<Vec<u8>> {
     let count = count.min(Part::MOST as u64) as usize;
     match table.cuttable(split).filter(|_| count > 1) {
         Some(cuttable) => cuttable.pieces(count).iter().map(|piece| piece.encode(bytes)).collect(),
@@ -34,13 +34,13 @@ fn pieces(table: &Table, split: &Split, bytes: &[u8], count: u64) -> Vec<Vec<u8>
     }
 }
 
-pub(crate) fn cut(table: &Table, bytes: &[u8], size: u64) -> Result<Vec<Vec<u8>>> {
+pub(crate) fn cut(table: &DescribedTable, bytes: &[u8], size: u64) -> Result<Vec<Vec<u8>>> {
     let split = Split::decode(bytes)?;
     Ok(pieces(table, &split, bytes, stored_bytes(&split, 0).div_ceil(size.max(1))))
 }
 
 /// `None` if the part has no rows. A split that cannot be cut is all in the first.
-pub(crate) fn part_of(table: &Table, split: Split, part: Part) -> Option<Split> {
+pub(crate) fn part_of(table: &DescribedTable, split: Split, part: Part) -> Option<Split> {
     let Some(cuttable) = table.cuttable(&split) else { return Some(split).filter(|_| part.index == 0) };
     let piece = *cuttable.pieces(part.count).get(part.index)?;
     Some(Split::Piece { inner: Box::new(split), piece })
@@ -51,7 +51,7 @@ pub(crate) type Share = Vec<(Vec<u8>, usize)>;
 
 /// `None` if one thread is to read them all.
 pub(crate) fn share_out(
-    table: &Table,
+    table: &DescribedTable,
     splits: &[impl AsRef<[u8]>],
     options: &ScanOptions,
 ) -> Result<Option<Vec<Share>>> {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use arrow::array::RecordBatch;
 use paimon_scan_error::Result;
 use paimon_scan_io::{FileIo, StorageOptions};
-use paimon_scan_plan::{Query, Table};
+use paimon_scan_plan::{OpenTable, Query};
 use paimon_scan_resources::Resources;
 use paimon_scan_scan::{Reader, Scan, ScanOptions};
 use paimon_scan_table::split::DataFile;
@@ -60,7 +60,7 @@ pub struct Planned {
 impl Planned {
     pub fn new(location: &Path, metadata_table: Option<&str>) -> Result<Self> {
         let io = FileIo::new(&StorageOptions::default(), Resources::new(BUDGET));
-        let table = Table::open(&io, &location.to_string_lossy(), &Options::default(), &Zone::parse("UTC")?)?;
+        let table = OpenTable::open(&io, &location.to_string_lossy(), &Options::default(), &Zone::parse("UTC")?)?;
         let mut descriptor = json!(table.descriptor());
         descriptor["systemTable"] = json!(metadata_table);
         let splits = match metadata_table {

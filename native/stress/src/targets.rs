@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use paimon_scan_error::{Error, Kind, Result};
-use paimon_scan_expr::{AccessRules, Rules};
+use paimon_scan_expr::{AccessRules, HostRules};
 use paimon_scan_index::DeletionVector;
 use paimon_scan_io::{FileIo, StorageOptions};
 use paimon_scan_resources::Resources;
@@ -180,7 +180,7 @@ const RULES: [&str; 2] = [
 fn access_rule() -> Outcome<Target> {
     let descriptor = Descriptor::parse(inside_tables()?[0].descriptor.to_string().as_bytes())?;
     let run = move |_, input: &[u8]| {
-        let rules = Rules { zone: descriptor.zone.clone(), release: descriptor.release, ..Rules::default() };
+        let rules = HostRules { zone: descriptor.zone.clone(), release: descriptor.release, ..HostRules::default() };
         AccessRules::parse(&[String::from_utf8_lossy(input).into()], &[], &descriptor.branch.schema.fields, &rules)
             .map(drop)
     };

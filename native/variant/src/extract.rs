@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use arrow::array::{Array, ArrayRef, AsArray};
 use arrow::buffer::NullBuffer;
 use paimon_scan_error::{Context, Error, Result};
-use paimon_scan_expr::{Cast, Rules, calendar, scalar_cast, text};
+use paimon_scan_expr::{Cast, HostRules, calendar, scalar_cast, text};
 use paimon_scan_resources::{Reservation, Resources};
 use paimon_scan_table::types::layout::struct_array;
 use paimon_scan_table::types::{PathStep, VariantPath};
@@ -20,18 +20,18 @@ const WHAT: &str = "the values at a path of a VARIANT";
 
 pub struct Extractor {
     /// Each with the rules of the host in its own zone.
-    paths: Vec<(VariantPath, Rules)>,
-    host: Rules,
+    paths: Vec<(VariantPath, HostRules)>,
+    host: HostRules,
     resources: Resources,
 }
 
 impl Extractor {
-    pub fn new(paths: &[VariantPath], host: &Rules, resources: &Resources) -> Result<Self> {
+    pub fn new(paths: &[VariantPath], host: &HostRules, resources: &Resources) -> Result<Self> {
         let paths = paths.iter().map(|path| {
             if path.data_type.contains(&|kind| matches!(kind, K::Multiset(_) | K::Vector(..))) {
                 return Err(Error::unsupported(format!("a VARIANT is not cast to {}", path.data_type.kind)));
             }
-            Ok((path.clone(), Rules { zone: Zone::parse(&path.zone)?, ..host.clone() }))
+            Ok((path.clone(), HostRules { zone: Zone::parse(&path.zone)?, ..host.clone() }))
         });
         Ok(Self { paths: paths.collect::<Result<_>>()?, host: host.clone(), resources: resources.clone() })
     }
@@ -57,7 +57,7 @@ impl Extractor {
 struct Caster<'a> {
     extractor: &'a Extractor,
     path: &'a VariantPath,
-    rules: &'a Rules,
+    rules: &'a HostRules,
     /// By the two types; `None` where Paimon has no cast.
     casts: HashMap<(K, K), Option<Cast>>,
     /// The latest, which most rows need again.

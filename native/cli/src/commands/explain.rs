@@ -2,7 +2,7 @@
 
 use indicatif::BinaryBytes;
 use paimon_scan_error::{Error, Result};
-use paimon_scan_expr::{Rules, partition_path};
+use paimon_scan_expr::{HostRules, partition_path};
 use paimon_scan_merge::MergePlan;
 use paimon_scan_query::Plan;
 use paimon_scan_scan::ScanOptions;
@@ -97,7 +97,7 @@ fn skipping(descriptor: &Descriptor) -> Option<String> {
 }
 
 fn partition(row: &BinaryRow, descriptor: &Descriptor) -> Result<String> {
-    let rules = Rules { zone: descriptor.zone.clone(), release: descriptor.release, ..Rules::default() };
+    let rules = HostRules { zone: descriptor.zone.clone(), release: descriptor.release, ..HostRules::default() };
     Ok(partition_path(&descriptor.branch.schema, row, &rules)?.trim_end_matches('/').to_owned())
 }
 

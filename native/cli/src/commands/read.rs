@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::args::{Format, ReadArgs};
 use crate::failure::Outcome;
 use crate::job::Job;
-use crate::output::{Arrow, ArrowFile, Csv, Destination, Formulas, Json, Jsonl, Parquet, Table};
+use crate::output::{Arrow, ArrowFile, Csv, Destination, Formulas, Json, Jsonl, Parquet, TextTable};
 use crate::run::Run;
 use crate::warnings::warn;
 
@@ -54,7 +54,7 @@ pub fn read(args: &ReadArgs) -> Outcome {
     let row_group_bytes = MOST_ROW_GROUP_BYTES.min(run.options.memory_bytes / 4);
     let formulas = if args.escape_formulas == Some(false) { Formulas::Keep } else { Formulas::Escape };
     destination.commit(match format {
-        Format::Table => run.write(Table(fields), stream),
+        Format::Table => run.write(TextTable(fields), stream),
         Format::Json => run.write(Json(fields), stream),
         Format::Jsonl => run.write(Jsonl(fields), stream),
         Format::Csv => run.write(Csv::new(fields, formulas, on_terminal), stream),

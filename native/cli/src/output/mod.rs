@@ -17,7 +17,7 @@ pub use csv::{Csv, Formulas};
 pub use destination::{Destination, Stream};
 pub use json::Json;
 pub use jsonl::Jsonl;
-pub use table::Table;
+pub use table::TextTable;
 
 use crate::failure::Outcome;
 

@@ -18,7 +18,7 @@ const WIDEST: usize = 60;
 
 type Row = Vec<String>;
 
-pub struct Table(pub Vec<Field>);
+pub struct TextTable(pub Vec<Field>);
 
 pub struct Page {
     stream: Stream,
@@ -27,7 +27,7 @@ pub struct Page {
     rows: usize,
 }
 
-impl Table {
+impl TextTable {
     fn print_held(&self, page: &mut Page) -> Outcome {
         let widths = match &mut page.widths {
             Some(widths) => widths,
@@ -58,7 +58,7 @@ impl Table {
     }
 }
 
-impl Encoding for Table {
+impl Encoding for TextTable {
     type Piece = Vec<Row>;
     type Writer = Page;
 

@@ -11,12 +11,12 @@ use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
 use super::transform::Transform;
-use crate::Rules;
+use crate::HostRules;
 use crate::text::{self, parse};
 
 pub struct Conditions<'a> {
     pub fields: &'a [Field],
-    pub rules: &'a Rules,
+    pub rules: &'a HostRules,
     /// A predicate's column ids are positions in this.
     pub terms: Vec<Transform>,
 }

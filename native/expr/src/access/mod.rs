@@ -16,7 +16,7 @@ use paimon_scan_error::{Context, Error, Result};
 use paimon_scan_table::{Field, Predicate, Source, wire};
 use transform::Transform;
 
-use crate::{Evaluator, Rules};
+use crate::{Evaluator, HostRules};
 
 /// Parsed rules. Clones share them.
 #[derive(Clone)]
@@ -41,7 +41,7 @@ impl fmt::Debug for AccessRules {
 
 impl AccessRules {
     /// `masks` pairs column names with transforms, and `fields` are all the table's columns.
-    pub fn parse(filters: &[String], masks: &[(String, String)], fields: &[Field], rules: &Rules) -> Result<Self> {
+    pub fn parse(filters: &[String], masks: &[(String, String)], fields: &[Field], rules: &HostRules) -> Result<Self> {
         let mut conditions = Conditions { fields, rules, terms: Vec::new() };
         let predicates = filters.iter().map(|json| conditions.parse(json)).collect::<Result<_>>();
         let terms = conditions.terms;

@@ -6,7 +6,7 @@ use paimon_scan_table::{DataType, Field, TypeKind as K, Value};
 use serde_json::Value as Json;
 
 use super::function::{self, Arguments, Parameter};
-use crate::Rules;
+use crate::HostRules;
 use crate::calendar::{self, NANOS_PER_DAY};
 use crate::cast::scalar;
 
@@ -51,7 +51,7 @@ fn resolve<'a>(reference: &Json, fields: &'a [Field]) -> Result<&'a Field> {
 }
 
 impl Transform {
-    pub fn parse(json: &Json, fields: &[Field], rules: &Rules) -> Result<Transform> {
+    pub fn parse(json: &Json, fields: &[Field], rules: &HostRules) -> Result<Transform> {
         let name = json["name"].as_str().ok_or_else(|| Error::invalid("a transform has no name"))?;
         let field = || resolve(&json["fieldRef"], fields);
         let of_field = |field: &Field, output: DataType, call: Call| {

@@ -13,13 +13,13 @@ use paimon_scan_error::{Error, Result};
 use paimon_scan_table::{DataType, TypeKind as K, Value, ValueBuilder};
 
 use super::{PartMap, scalar};
-use crate::Rules;
+use crate::HostRules;
 use crate::text::parse::power_of_ten;
 
 /// The longest text of an integer.
 const INTEGER_CHARACTERS: u32 = 20;
 
-pub(super) fn cast(from: &DataType, to: &DataType, rules: &Rules) -> Result<PartMap> {
+pub(super) fn cast(from: &DataType, to: &DataType, rules: &HostRules) -> Result<PartMap> {
     let (cast, layout) = (scalar::resolve(from, to, rules)?, to.layout());
     if from.kind.is_integer() && matches!(to.kind, K::VarChar(INTEGER_CHARACTERS..)) {
         return Ok(Box::new(|array, present| digits(array, present)));

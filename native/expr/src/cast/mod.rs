@@ -16,7 +16,7 @@ use paimon_scan_error::{Context, Error, Result};
 use paimon_scan_table::types::{Extraction, layout};
 use paimon_scan_table::{DataType, Field, TypeKind as K};
 
-use crate::Rules;
+use crate::HostRules;
 
 /// Casts by Java's rules. ROWs are matched by field id at every depth, so it also prunes, reorders and adds NULLs.
 pub struct Conversion(Step);
@@ -47,7 +47,7 @@ impl fmt::Debug for Conversion {
 
 impl Conversion {
     /// Fails as unsupported where Java has no rule.
-    pub fn new(from: &DataType, to: &DataType, rules: &Rules) -> Result<Self> {
+    pub fn new(from: &DataType, to: &DataType, rules: &HostRules) -> Result<Self> {
         Step::new(from, to, Some(rules)).map(Self)
     }
 
@@ -97,7 +97,7 @@ pub fn needed_type(stored: &DataType, wanted: &DataType) -> DataType {
 
 impl Step {
     /// With no `rules`, nothing is cast.
-    fn new(from: &DataType, to: &DataType, rules: Option<&Rules>) -> Result<Step> {
+    fn new(from: &DataType, to: &DataType, rules: Option<&HostRules>) -> Result<Step> {
         if let (Some(from), Some(to)) = (from.entry_types(), to.entry_types()) {
             let parts = [Step::new(from.0, to.0, rules)?, Step::new(from.1, to.1, rules)?];
             return Ok(Self::list(Self::of_parts((0..).zip(parts).map(|(i, step)| Part::Child(i, step)).collect(), 2)));

@@ -5,7 +5,7 @@ use paimon_scan_table::types::MAX_LENGTH;
 use paimon_scan_table::types::layout::NARROW_DECIMAL_DIGITS;
 use paimon_scan_table::{DataType, TypeKind as K, Value};
 
-use crate::Rules;
+use crate::HostRules;
 use crate::calendar::{self, NANOS_PER_DAY, NANOS_PER_MILLI, NANOS_PER_SECOND};
 use crate::text::{self, parse};
 
@@ -29,12 +29,12 @@ fn has_no_text(kind: &K) -> bool {
 }
 
 /// Java's rule for a pair of types. It applies even if they are equal: CHAR to the same CHAR pads.
-pub fn resolve(from: &DataType, to: &DataType, rules: &Rules) -> Result<Cast> {
+pub fn resolve(from: &DataType, to: &DataType, rules: &HostRules) -> Result<Cast> {
     rule(from.clone(), to.kind.clone(), rules.clone())
         .ok_or_else(|| Error::unsupported(format!("there is no cast from {} to {}", from.kind, to.kind)))
 }
 
-fn rule(from: DataType, to: K, rules: Rules) -> Option<Cast> {
+fn rule(from: DataType, to: K, rules: HostRules) -> Option<Cast> {
     let bytes = |value: &Value| value.as_bytes().unwrap_or_default().to_vec();
     match (&from.kind, &to) {
         (source, K::Binary(length) | K::VarBinary(length)) if source.is_string() || is_binary(source) => {
@@ -179,7 +179,7 @@ fn from_decimal(unscaled: i128, from_precision: u8, from_scale: u8, to: &K) -> V
     }
 }
 
-fn from_timestamp(nanos: i128, from_precision: u8, zoned: bool, to: &K, rules: &Rules) -> Result<Value> {
+fn from_timestamp(nanos: i128, from_precision: u8, zoned: bool, to: &K, rules: &HostRules) -> Result<Value> {
     let wall_clock = || if zoned { calendar::wall_clock(nanos, &rules.zone) } else { nanos };
     let fit = |nanos, precision| {
         calendar::timestamp(
@@ -196,7 +196,7 @@ fn from_timestamp(nanos: i128, from_precision: u8, zoned: bool, to: &K, rules: &
     }
 }
 
-fn from_text(text: &str, to: &K, rules: &Rules) -> Option<Value> {
+fn from_text(text: &str, to: &K, rules: &HostRules) -> Option<Value> {
     Some(match *to {
         K::Boolean => Value::Bool(parse::boolean(text)?),
         K::TinyInt => Value::Int(parse::integer::<i8>(text)?),

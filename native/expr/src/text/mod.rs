@@ -11,13 +11,13 @@ pub use map_order::MapOrder;
 use paimon_scan_error::{Error, Result};
 use paimon_scan_table::{DataType, TypeKind, Value};
 
-use crate::Rules;
+use crate::HostRules;
 use crate::calendar::{self, Civil, MILLIS_PER_DAY};
 
 const LONGEST_TIMESTAMP: usize = "2024-01-31 00:00:00.000000000".len();
 
 /// A value cast to STRING. NULL prints as `null`, and bytes that are not UTF-8 as U+FFFD.
-pub fn of(value: &Value, data_type: &DataType, rules: &Rules) -> Result<String> {
+pub fn of(value: &Value, data_type: &DataType, rules: &HostRules) -> Result<String> {
     let join = |parts: Vec<Result<String>>| Ok::<_, Error>(parts.into_iter().collect::<Result<Vec<_>>>()?.join(", "));
     let parts = value.parts().iter();
     Ok(match (&data_type.kind, value) {

@@ -1,5 +1,5 @@
 use paimon_scan_error::{Kind, Result};
-use paimon_scan_expr::{AccessRules, Rules};
+use paimon_scan_expr::{AccessRules, HostRules};
 use paimon_scan_table::{Batches, Field, Value};
 use serde_json::{Value as Json, json};
 
@@ -23,7 +23,7 @@ fn read(filters: &[String], masks: &[(String, String)], index: usize) -> Result<
     let arrays = COLUMNS.map(|(_, text, values)| {
         Value::to_array(&values.map(|v| value(v, &type_of(text))), &type_of(text).layout()).unwrap()
     });
-    let rules = AccessRules::parse(filters, masks, &fields, &Rules::default())?;
+    let rules = AccessRules::parse(filters, masks, &fields, &HostRules::default())?;
     let mut source = rules.apply(Box::new(Batches::new([(2, arrays.to_vec())])), &fields)?;
     source.advance()?.map_or(Ok(Vec::new()), |_| Value::all(&source.column(index)?))
 }

@@ -1,13 +1,13 @@
 use arrow::buffer::NullBuffer;
 use paimon_scan_error::{Kind, Result};
-use paimon_scan_expr::{Conversion, Rules, needed_type, partition_path, scalar_cast};
+use paimon_scan_expr::{Conversion, HostRules, needed_type, partition_path, scalar_cast};
 use paimon_scan_table::types::layout;
 use paimon_scan_table::{BinaryRow, DataType, Field, Schema, TypeKind, Value, Zone};
 
 use crate::{type_of, value};
 
 fn cast(from: &DataType, input: Value, to: &DataType) -> Result<Value> {
-    let rules = Rules { zone: Zone::parse("Asia/Shanghai")?, ..Rules::default() };
+    let rules = HostRules { zone: Zone::parse("Asia/Shanghai")?, ..HostRules::default() };
     let array = Value::to_array([&Value::Null, &input], &from.layout())?.slice(1, 1);
     Value::at(&Conversion::new(from, to, &rules)?.apply(&array)?, 0)
 }
@@ -73,7 +73,7 @@ fn a_column_is_cast_as_its_values_are() {
         ("VARBINARY(9)", &["ff00", "", "616263646566"]),
     ];
     let targets = ["STRING", "VARCHAR(3)", "VARCHAR(4)", "VARCHAR(19)", "VARCHAR(20)", "CHAR(5)", "BINARY(5)"];
-    let (rules, mut compared) = (Rules::default(), 0);
+    let (rules, mut compared) = (HostRules::default(), 0);
     for (from, values) in columns.map(|(from, values)| (type_of(from), values)) {
         for to in columns
             .iter()
@@ -129,7 +129,7 @@ fn rows_inside_arrays_go_by_field_id() {
 fn what_lies_under_a_null_row_is_not_cast() {
     let child = Value::text("").repeat(1, &type_of("STRING").layout()).unwrap();
     let array = layout::struct_array(vec![child], Some(NullBuffer::new_null(1)), 1).unwrap();
-    let conversion = Conversion::new(&row(&[(1, "STRING")]), &row(&[(1, "INT")]), &Rules::default()).unwrap();
+    let conversion = Conversion::new(&row(&[(1, "STRING")]), &row(&[(1, "INT")]), &HostRules::default()).unwrap();
     assert_eq!(Value::all(&conversion.apply(&array).unwrap()), Ok(vec![Value::Null]));
 }
 
@@ -152,6 +152,6 @@ fn partition_folders_are_spelled_as_in_java() {
             options: [("partition.legacy-name", legacy)].into_iter().collect(),
         };
         let partition = BinaryRow::new(1, &[[0; 8], word.to_le_bytes()].concat()).unwrap();
-        assert_eq!(partition_path(&schema, &partition, &Rules::default()), Ok(format!("a%3Db={expected}")));
+        assert_eq!(partition_path(&schema, &partition, &HostRules::default()), Ok(format!("a%3Db={expected}")));
     }
 }

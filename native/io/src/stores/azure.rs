@@ -6,7 +6,7 @@ use object_store::azure::MicrosoftAzureBuilder;
 use paimon_scan_error::{Error, Result};
 
 use super::named::{Named, is_name, refuse_credential_store, simple_name};
-use super::{Client, Settings, Values, known, objects};
+use super::{Client, Connection, Values, known, objects};
 use crate::StorageOptions;
 
 const PREFIXES: &[&str] = &["azure.blob.", "azure.adls2.", "azure.storage.", "azure.", "fs.azure."];
@@ -25,7 +25,7 @@ const REFUSED: &[(&[&str], &str)] = &[
 ];
 
 /// The authority is `CONTAINER@ACCOUNT.dfs.core.windows.net`, or the like with `blob`.
-pub(super) fn configure(authority: &str, options: &StorageOptions) -> Result<Settings> {
+pub(super) fn configure(authority: &str, options: &StorageOptions) -> Result<Connection> {
     let authority = authority.to_ascii_lowercase();
     let parts = authority.split_once('@').filter(|(container, host)| is_name(container) && is_name(host));
     let (container, host) = parts
@@ -47,7 +47,7 @@ pub(super) fn configure(authority: &str, options: &StorageOptions) -> Result<Set
     values.set("endpoint", endpoint.trim_end_matches('/'));
     values.set("account_name", account);
     values.set("container_name", container);
-    Ok(Settings { protocol: "Azure", values, connect })
+    Ok(Connection { protocol: "Azure", values, connect })
 }
 
 /// The kind of credential is always named, since the library's own choice ends at the machine's identity.

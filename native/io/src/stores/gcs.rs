@@ -7,10 +7,10 @@ use object_store::gcp::{GcpCredential, GoogleCloudStorageBuilder};
 use paimon_scan_error::{Error, Result};
 
 use super::named::{Named, ambient, is_name, refuse_credential_store};
-use super::{Client, Settings, Values, known, objects, s3, s3_identity};
+use super::{Client, Connection, Values, known, objects, s3, s3_identity};
 use crate::StorageOptions;
 
-pub(super) const PREFIXES: &[&str] = &["gs.", "gcs.", "fs.gs.", "gcp.gcs.", "google.cloud.", "google."];
+const PREFIXES: &[&str] = &["gs.", "gcs.", "fs.gs.", "gcp.gcs.", "google.cloud.", "google."];
 const TOKEN: &[&str] = &["access.token", "oauth2.token", "bearer.token"];
 const KEY_FILE: &[&str] = &["auth.service.account.json.keyfile", "service.account.path", "service.account"];
 const EMAIL: &[&str] = &["auth.service.account.email", "service.account.email"];
@@ -24,10 +24,10 @@ const REFUSED: &[(&[&str], &str)] = &[
     (&["requester.pays.project.id"], "a project that pays for requests"),
 ];
 
-pub(super) fn configure(bucket: &str, options: &StorageOptions) -> Result<Settings> {
+pub(super) fn configure(bucket: &str, options: &StorageOptions) -> Result<Connection> {
     let named = Named::new(options, PREFIXES, &[]);
     if named.find(s3_identity::ACCESS_KEY).is_some() {
-        return s3::google(bucket, options);
+        return s3::google(PREFIXES, bucket, options);
     }
     if !is_name(bucket) {
         return Err(Error::unsupported("the path names no valid GCS bucket"));
@@ -39,7 +39,7 @@ pub(super) fn configure(bucket: &str, options: &StorageOptions) -> Result<Settin
     let endpoint = named.url(&["endpoint", "storage.root.url", "base.url"], true)?;
     values.set("base_url", endpoint.as_ref().map(|url| url.as_str().trim_end_matches('/')));
     values.set("bucket", bucket);
-    Ok(Settings { protocol: "GCS", values, connect })
+    Ok(Connection { protocol: "GCS", values, connect })
 }
 
 /// Given nothing the library looks for the machine's identity, so nothing is given only when that is asked for.

@@ -1,15 +1,16 @@
 //! Amazon S3 and the stores that speak its protocol.
 
 use std::net::IpAddr;
-use std::sync::Arc;
 
-use object_store::aws::AmazonS3Builder;
-use object_store::client::{HttpConnector, ReqwestConnector};
+use object_store::client::ReqwestConnector;
 use paimon_scan_error::{Error, Result};
 use reqwest::Url;
 
 use super::named::{Named, is_name, refuse_credential_store, url};
-use super::{Client, Settings, Values, known, objects, s3_identity, s3_region, sts};
+use super::s3_client::connect_through;
+use super::s3_region::{ANY_REGION, REGIONAL};
+use super::s3_vendor::{Vendor, amazon_host};
+use super::{Connection, known, s3_identity, s3_region};
 use crate::StorageOptions;
 
 const ENDPOINT: &[&str] = &["endpoint", "endpoint.url.s3", "endpoint.url", "bucket.endpoint.suffix"];
@@ -21,10 +22,6 @@ const REQUESTER_PAYS: &[&str] = &["requester.pays.enabled", "request.payer"];
 const ENCRYPTION: &[&str] =
     &["encryption.algorithm", "server.side.encryption.algorithm", "server.side.encryption.type"];
 
-/// The URL of the bucket in [`ANY_REGION`], if its host depends on its region.
-const REGIONAL: &str = ":regional";
-const ANY_REGION: &str = "any-region";
-
 /// Options that change who asks, or how, in a way that is not built.
 const REFUSED: &[(&[&str], &str)] = &[
     (&["delegation.token.binding"], "a delegation token"),
@@ -33,18 +30,7 @@ const REFUSED: &[(&[&str], &str)] = &[
     (&["proxy.host"], "a proxy set by options"),
 ];
 
-pub(super) struct Vendor {
-    pub(super) name: &'static str,
-    /// Strongest first.
-    pub(super) prefixes: &'static [&'static str],
-    /// Its options that do not bear on a read.
-    harmless: &'static str,
-    /// The endpoint of a region, and the region of an endpoint.
-    host_of: fn(Option<&str>) -> Option<String>,
-    region_of: fn(&str) -> Option<&str>,
-}
-
-pub(super) fn amazon(bucket: &str, options: &StorageOptions) -> Result<Settings> {
+pub(super) fn amazon(bucket: &str, options: &StorageOptions) -> Result<Connection> {
     let vendor = Vendor {
         name: "S3",
         prefixes: &["s3.", "s3a.", "fs.s3a.", "aws.s3.", "aws.", "use."],
@@ -59,11 +45,7 @@ pub(super) fn amazon(bucket: &str, options: &StorageOptions) -> Result<Settings>
     configure(&vendor, bucket, options)
 }
 
-pub(super) fn amazon_host(service: &str, region: &str) -> String {
-    format!("{service}.{region}.amazonaws.com{}", if region.starts_with("cn-") { ".cn" } else { "" })
-}
-
-pub(super) fn alibaba(authority: &str, options: &StorageOptions) -> Result<Settings> {
+pub(super) fn alibaba(authority: &str, options: &StorageOptions) -> Result<Connection> {
     let vendor = Vendor {
         name: "OSS",
         prefixes: &["oss.", "fs.oss.", "aliyun.oss."],
@@ -82,7 +64,7 @@ pub(super) fn alibaba(authority: &str, options: &StorageOptions) -> Result<Setti
     configure(&vendor, bucket, &options.with(format!("oss.bucket.{bucket}.endpoint"), endpoint))
 }
 
-pub(super) fn tencent(bucket: &str, options: &StorageOptions) -> Result<Settings> {
+pub(super) fn tencent(bucket: &str, options: &StorageOptions) -> Result<Connection> {
     let vendor = Vendor {
         name: "COS",
         prefixes: &["cosn.", "cos.", "fs.cosn.", "tencent.cos."],
@@ -93,7 +75,7 @@ pub(super) fn tencent(bucket: &str, options: &StorageOptions) -> Result<Settings
     configure(&vendor, bucket, options)
 }
 
-pub(super) fn huawei(bucket: &str, options: &StorageOptions) -> Result<Settings> {
+pub(super) fn huawei(bucket: &str, options: &StorageOptions) -> Result<Connection> {
     let vendor = Vendor {
         name: "OBS",
         prefixes: &["obs.", "fs.obs."],
@@ -105,13 +87,13 @@ pub(super) fn huawei(bucket: &str, options: &StorageOptions) -> Result<Settings>
 }
 
 /// Google's store, for those who hold HMAC keys.
-pub(super) fn google(bucket: &str, options: &StorageOptions) -> Result<Settings> {
+pub(super) fn google(prefixes: &'static [&'static str], bucket: &str, options: &StorageOptions) -> Result<Connection> {
     let host_of = |_: Option<&str>| Some("storage.googleapis.com".to_owned());
-    let (prefixes, harmless) = (super::gcs::PREFIXES, known::GCS);
+    let harmless = known::GCS;
     configure(&Vendor { name: "GCS", prefixes, harmless, host_of, region_of: |_| None }, bucket, options)
 }
 
-fn configure(vendor: &Vendor, bucket: &str, options: &StorageOptions) -> Result<Settings> {
+fn configure(vendor: &Vendor, bucket: &str, options: &StorageOptions) -> Result<Connection> {
     if !is_name(bucket) {
         return Err(Error::unsupported(format!("the path names no valid {} bucket", vendor.name)));
     }
@@ -154,7 +136,7 @@ fn configure(vendor: &Vendor, bucket: &str, options: &StorageOptions) -> Result<
     }
     values.set("endpoint", &*bucket_url(endpoint.clone(), bucket, path_style));
     if vendor.name != "S3" {
-        return Ok(Settings {
+        return Ok(Connection {
             protocol: "S3",
             values,
             connect: |values| connect_through(values, ReqwestConnector::default()),
@@ -166,16 +148,7 @@ fn configure(vendor: &Vendor, bucket: &str, options: &StorageOptions) -> Result<
         let of_any = url(&amazon_host("s3", ANY_REGION), endpoint.scheme() == "https");
         values.set(REGIONAL, of_any.map(|endpoint| bucket_url(endpoint, bucket, path_style)).as_deref());
     }
-    Ok(Settings { protocol: "S3 in any region", values, connect: s3_region::connect })
-}
-
-/// The settings for a bucket that turns out to be in `region`.
-pub(super) fn in_region(values: &Values, region: &str) -> Values {
-    let mut moved = values.clone();
-    let (any, host) = (amazon_host("s3", ANY_REGION), amazon_host("s3", region));
-    moved.set("endpoint", values.get(REGIONAL).map(|url| url.replacen(&any, &host, 1)).as_deref());
-    moved.set("region", region);
-    moved
+    Ok(Connection { protocol: "S3 in any region", values, connect: s3_region::connect })
 }
 
 fn is_address(host: &str) -> bool {
@@ -190,23 +163,4 @@ fn bucket_url(mut endpoint: Url, bucket: &str, path_style: bool) -> String {
         !path_style && !is_address(&host) && is_label && endpoint.set_host(Some(&format!("{bucket}.{host}"))).is_ok();
     let base = endpoint.as_str().trim_end_matches('/');
     if in_host { base.to_owned() } else { format!("{base}/{bucket}") }
-}
-
-/// Given no keys the library asks instance metadata, so [`s3_identity`] leaves them out only when told to.
-pub(super) fn connect_through(values: &Values, connector: impl HttpConnector) -> Result<Arc<dyn Client>> {
-    // The endpoint already names the bucket, in its host or its path, and this style uses it as it is.
-    let mut builder = AmazonS3Builder::new()
-        .with_client_options(objects::http_options(values.get("endpoint")))
-        .with_http_connector(connector)
-        .with_retry(objects::no_retries())
-        .with_virtual_hosted_style_request(true);
-    for (name, value) in values.for_library() {
-        builder = builder.with_config(name.parse().map_err(Error::internal)?, value);
-    }
-    if values.get(sts::ROLE).is_some() {
-        let caller = || builder.clone().build().map(|store| store.credentials().clone()).map_err(Error::unsupported);
-        let role = sts::Role::new(values, caller)?;
-        builder = builder.with_credentials(Arc::new(role));
-    }
-    objects::client(builder.build())
 }

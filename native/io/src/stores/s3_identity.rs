@@ -5,7 +5,7 @@ use std::path::Path;
 use paimon_scan_error::{Error, Result};
 
 use super::named::{Named, ambient, is_name, simple_name, url};
-use super::s3::{Vendor, amazon_host};
+use super::s3_vendor::{Vendor, amazon_host};
 use super::{Values, sts};
 
 pub(super) const ACCESS_KEY: &[&str] = &["access.key", "access.key.id", "accesskeyid", "userinfo.secretid"];

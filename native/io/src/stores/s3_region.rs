@@ -14,9 +14,23 @@ use paimon_scan_error::{Error, Kind, Result};
 use reqwest::Method;
 
 use super::objects::element;
-use super::{Answer, Body, Client, Values, s3};
+use super::s3_vendor::amazon_host;
+use super::{Answer, Body, Client, Values, s3_client};
 use crate::retry::{Attempt, Fault};
 use crate::{Entry, lock};
+
+/// The URL of the bucket in [`ANY_REGION`], if its host depends on its region.
+pub(super) const REGIONAL: &str = ":regional";
+pub(super) const ANY_REGION: &str = "any-region";
+
+/// The settings for a bucket that turns out to be in `region`.
+pub(super) fn in_region(values: &Values, region: &str) -> Values {
+    let mut moved = values.clone();
+    let (any, host) = (amazon_host("s3", ANY_REGION), amazon_host("s3", region));
+    moved.set("endpoint", values.get(REGIONAL).map(|url| url.replacen(&any, &host, 1)).as_deref());
+    moved.set("region", region);
+    moved
+}
 
 pub(super) fn connect(values: &Values) -> Result<Arc<dyn Client>> {
     let current = Mutex::new(Place::new(values.clone())?);
@@ -38,7 +52,7 @@ impl Place {
     fn new(values: Values) -> Result<Arc<Self>> {
         let text = |name| values.get(name).unwrap_or_default().to_owned();
         let watch = Watch { region: text("region"), bucket_url: text("endpoint"), elsewhere: Arc::default() };
-        Ok(Arc::new(Self { elsewhere: watch.elsewhere.clone(), client: s3::connect_through(&values, watch)? }))
+        Ok(Arc::new(Self { elsewhere: watch.elsewhere.clone(), client: s3_client::connect_through(&values, watch)? }))
     }
 }
 
@@ -51,7 +65,7 @@ impl Following {
             let mut current = lock(&self.current);
             if Arc::ptr_eq(&current, &asked) {
                 tracing::info!("the bucket is in the region {region}");
-                *current = Place::new(s3::in_region(&self.values, &region))?;
+                *current = Place::new(in_region(&self.values, &region))?;
             }
             current.clone()
         };

@@ -2,6 +2,8 @@
 
 use paimon_scan_error::Kind;
 
+use std::collections::BTreeMap;
+
 use super::*;
 
 const KEYS: &str = "s3.access-key=id s3.secret-key=hush";
@@ -221,7 +223,7 @@ fn only_amazons_public_hosts_move_with_the_region() {
         ("b", "s3.endpoint=h.test", "https://b.h.test"),
     ] {
         let values = Values(settings(&format!("s3://{bucket}"), &format!("{KEYS} {options}")).unwrap());
-        let values = s3::in_region(&values, "eu-west-1");
+        let values = s3_region::in_region(&values, "eu-west-1");
         assert_eq!((values.get("endpoint"), values.get("region")), (Some(moved), Some("eu-west-1")));
     }
 }

@@ -11,8 +11,8 @@ use super::Manifest;
 use super::blocks::{BlockReader, Blocks};
 use super::entry::{Cell, Entry};
 use super::leaves::{Detail, LEAVES, fields_below};
-use super::records::{Columns, Records, guarded};
-use crate::Branch;
+use super::records::{Columns, MetadataFile, guarded};
+use crate::OpenBranch;
 
 pub(crate) struct BatchReader {
     path: Arc<str>,
@@ -25,7 +25,7 @@ pub(crate) struct BatchReader {
 
 enum Input {
     Blocks(BlockReader),
-    Records(Records),
+    Records(MetadataFile),
 }
 
 pub(crate) struct Batch {
@@ -45,12 +45,12 @@ enum Content {
 }
 
 impl BatchReader {
-    pub fn open(branch: &Branch, manifest: &Manifest, detail: Detail) -> Result<Self> {
+    pub fn open(branch: &OpenBranch, manifest: &Manifest, detail: Detail) -> Result<Self> {
         let (io, path) = (&branch.folder.io, branch.folder.shared_path("manifest", &manifest.name));
         let file = io.open(&path, Some(manifest.size))?;
         let input = match guarded(&path, || BlockReader::open(&file, detail))? {
             Some(blocks) => Input::Blocks(blocks),
-            None => Input::Records(Records::decode(branch, file, fields_below(&[], detail))?),
+            None => Input::Records(MetadataFile::decode(branch, file, fields_below(&[], detail))?),
         };
         let expected = i128::from(manifest.added_files) + i128::from(manifest.deleted_files);
         Ok(Self { path: path.into(), input, detail, resources: io.resources().clone(), expected })

@@ -5,8 +5,8 @@ use paimon_scan_error::{Error, Result};
 use paimon_scan_table::TypeKind::{self, BigInt, Int, Row, TinyInt};
 use paimon_scan_table::{BinaryRow, Value};
 
-use super::records::{Columns, Records, array_of, bytes, fields, stored_row, text, unsigned};
-use crate::{Branch, Snapshot};
+use super::records::{Columns, MetadataFile, array_of, bytes, fields, stored_row, text, unsigned};
+use crate::{OpenBranch, Snapshot};
 
 #[derive(Clone, Debug)]
 pub struct IndexFile {
@@ -45,7 +45,7 @@ impl IndexFile {
     }
 }
 
-pub fn read_index_manifest(branch: &Branch, snapshot: &Snapshot) -> Result<Vec<IndexFile>> {
+pub fn read_index_manifest(branch: &OpenBranch, snapshot: &Snapshot) -> Result<Vec<IndexFile>> {
     let Some(name) = snapshot.text("indexManifest") else { return Ok(Vec::new()) };
     let range = fields([("f0", TypeKind::STRING), ("f1", Int), ("f2", Int), ("_CARDINALITY", BigInt)]);
     let global = fields([
@@ -66,7 +66,7 @@ pub fn read_index_manifest(branch: &Branch, snapshot: &Snapshot) -> Result<Vec<I
         ("_EXTERNAL_PATH", TypeKind::STRING),
         ("_GLOBAL_INDEX", Row(global)),
     ]);
-    Records::open(branch, name, None, fields)?.collect(convert)
+    MetadataFile::open(branch, name, None, fields)?.collect(convert)
 }
 
 fn convert(columns: Columns, rows: usize) -> Result<Vec<IndexFile>> {

@@ -8,8 +8,8 @@ use paimon_scan_table::TypeKind::{self, BigInt, Int, Row};
 use paimon_scan_table::Value;
 use paimon_scan_table::split::Stats;
 
-use super::records::{Columns, Records, array_of, fields, number, stored_row, text, unsigned};
-use crate::{Branch, ListKind, Snapshot};
+use super::records::{Columns, MetadataFile, array_of, fields, number, stored_row, text, unsigned};
+use crate::{ListKind, OpenBranch, Snapshot};
 
 /// What a list says of one manifest.
 #[derive(Clone, Debug)]
@@ -27,7 +27,7 @@ pub struct Manifest {
 }
 
 /// The manifests of those of the lists that the snapshot has, in order.
-pub fn read_lists(branch: &Branch, snapshot: &Snapshot, kinds: &[ListKind]) -> Result<Vec<Manifest>> {
+pub fn read_lists(branch: &OpenBranch, snapshot: &Snapshot, kinds: &[ListKind]) -> Result<Vec<Manifest>> {
     let mut manifests = Vec::new();
     for (name, size) in kinds.iter().filter_map(|&kind| snapshot.list(kind)) {
         let bounds = TypeKind::BYTES;
@@ -47,7 +47,7 @@ pub fn read_lists(branch: &Branch, snapshot: &Snapshot, kinds: &[ListKind]) -> R
             ("_MIN_ROW_ID", BigInt),
             ("_MAX_ROW_ID", BigInt),
         ]);
-        manifests.append(&mut Records::open(branch, name, size, fields)?.collect(convert)?);
+        manifests.append(&mut MetadataFile::open(branch, name, size, fields)?.collect(convert)?);
     }
     Ok(manifests)
 }

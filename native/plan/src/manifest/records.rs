@@ -9,9 +9,9 @@ use paimon_scan_error::{Context, Error, Kind, Result};
 use paimon_scan_io::File;
 use paimon_scan_table::{BinaryRow, Field, Predicate, Release, TypeKind, WindowCaps};
 
-use crate::{Branch, as_damage};
+use crate::{OpenBranch, as_damage};
 
-pub(super) struct Records {
+pub(super) struct MetadataFile {
     path: String,
     decoder: Box<dyn Decoder>,
     fields: Vec<Field>,
@@ -38,12 +38,12 @@ pub(super) fn guarded<T>(path: &str, step: impl FnOnce() -> Result<T>) -> Result
     result.map_err(as_damage).within(|| format!("file {path}"))
 }
 
-impl Records {
-    pub fn open(branch: &Branch, name: &str, size: Option<u64>, fields: Vec<Field>) -> Result<Records> {
+impl MetadataFile {
+    pub fn open(branch: &OpenBranch, name: &str, size: Option<u64>, fields: Vec<Field>) -> Result<MetadataFile> {
         Self::decode(branch, branch.folder.io.open(&branch.folder.shared_path("manifest", name), size)?, fields)
     }
 
-    pub fn decode(branch: &Branch, file: File, fields: Vec<Field>) -> Result<Records> {
+    pub fn decode(branch: &OpenBranch, file: File, fields: Vec<Field>) -> Result<MetadataFile> {
         let (io, path) = (&branch.folder.io, file.path().to_owned());
         let columns: Vec<_> = fields.iter().map(|field| Column { field: field.clone(), preferred: None }).collect();
         let decoder = guarded(&path, || {
@@ -67,7 +67,7 @@ impl Records {
                 resources: io.resources(),
             })
         })?;
-        Ok(Records { path, decoder, fields })
+        Ok(MetadataFile { path, decoder, fields })
     }
 
     /// What `convert` makes of the next window and its number of rows.

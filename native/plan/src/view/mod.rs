@@ -1,4 +1,4 @@
-//! Which commits a read sees: from the options of time travel and incremental reads to a [`View`].
+//! Which commits a read sees: from the options of time travel and incremental reads to a [`SnapshotChoice`].
 
 mod auto_tag;
 mod history;
@@ -14,7 +14,7 @@ use crate::{Folder, Latest, Snapshot};
 
 /// What is read of one branch. It names no "latest", so it means the same whenever it is read.
 #[derive(Clone, Debug, Default)]
-pub struct View {
+pub struct SnapshotChoice {
     /// The snapshot, or the end of the range. With none there are no rows.
     pub snapshot: Option<Snapshot>,
     pub incremental: Option<Incremental>,
@@ -42,10 +42,10 @@ pub struct Resolved {
     pub latest: Option<Snapshot>,
     /// The snapshot that time travel chose, whose schema the read takes.
     pub travelled: Option<Snapshot>,
-    pub view: View,
+    pub view: SnapshotChoice,
 }
 
-impl View {
+impl SnapshotChoice {
     pub fn of(snapshot: Option<Snapshot>) -> Self {
         Self { snapshot, ..Self::default() }
     }
@@ -56,22 +56,22 @@ pub(crate) fn resolve(folder: &Folder, newest: &Latest, options: &Options, zone:
     let history = History::new(folder, newest.find(folder)?);
     let latest = history.latest.clone();
     let mut travelled = None;
-    let since = |millis| View { created_since: Some(millis), ..View::of(latest.clone()) };
+    let since = |millis| SnapshotChoice { created_since: Some(millis), ..SnapshotChoice::of(latest.clone()) };
     let view = match options.commits()? {
-        Commits::Latest => View::of(latest.clone()),
-        Commits::Compacted => View::of(compacted(&history, options)?),
+        Commits::Latest => SnapshotChoice::of(latest.clone()),
+        Commits::Compacted => SnapshotChoice::of(compacted(&history, options)?),
         Commits::LatestDelta => {
             let incremental = latest.as_ref().map(|latest| Incremental::Delta { after: latest.id - 1 });
-            View { incremental, ..View::of(latest.clone()) }
+            SnapshotChoice { incremental, ..SnapshotChoice::of(latest.clone()) }
         }
         Commits::FilesSince(millis) => since(millis),
         Commits::CreatedSince(millis) => match history.first_after_one_before(millis)? {
             None => since(millis),
-            first => View::of(first),
+            first => SnapshotChoice::of(first),
         },
         Commits::Travel(to) => {
             travelled = Some(travel(&history, to, zone)?);
-            View::of(travelled.clone())
+            SnapshotChoice::of(travelled.clone())
         }
         Commits::Between(start, end) => incremental::between(&history, options, &start, &end)?,
         Commits::BetweenTimes(start, end) => incremental::between_times(&history, options, &start, &end, zone)?,

@@ -13,12 +13,12 @@ use paimon_scan_resources::Resources;
 use paimon_scan_table::paths::join;
 use paimon_scan_table::types::near_match;
 use rest::Rest;
-pub(crate) use rules::Rules;
+pub(crate) use rules::Authorization;
 pub(crate) use served::Served;
 pub(crate) use vendor::Vendor;
 
 use crate::location::{Name, resolved};
-use crate::{Settings, Storage, is_of_storage};
+use crate::{Storage, TableRequest, is_of_storage};
 
 const OPTIONS: &[&str] = &["metastore", "warehouse", "uri", "prefix", "token", "token.provider", "data-token.enabled"];
 
@@ -29,7 +29,7 @@ pub(crate) struct Found {
     pub served: Option<Served>,
 }
 
-pub(crate) fn find(text: &str, settings: &Settings, storage: Storage, resources: &Resources) -> Result<Found> {
+pub(crate) fn find(text: &str, settings: &TableRequest, storage: Storage, resources: &Resources) -> Result<Found> {
     let options = options(settings)?;
     if options.is_empty() {
         return Ok(Found { name: Name::parse(text)?, storage, served: None });
@@ -66,7 +66,7 @@ pub(crate) fn find(text: &str, settings: &Settings, storage: Storage, resources:
 }
 
 /// Those that are not of storage.
-fn options(settings: &Settings) -> Result<BTreeMap<String, String>> {
+fn options(settings: &TableRequest) -> Result<BTreeMap<String, String>> {
     let mut options = settings.catalog.clone();
     options.retain(|key, _| !is_of_storage(key));
     if let Some(key) = options.keys().find(|key| !OPTIONS.contains(&key.as_str()) && !key.starts_with("header.")) {

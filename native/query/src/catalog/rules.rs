@@ -2,9 +2,8 @@
 
 use paimon_scan_error::{Error, Kind, Result};
 use paimon_scan_expr::AccessRules;
-use paimon_scan_plan::{Side, Table};
+use paimon_scan_plan::{OpenTable, Side};
 use paimon_scan_table::descriptor::from_json;
-use paimon_scan_table::split::ENVELOPE_MAGIC;
 use paimon_scan_table::{Field, Predicate, Schema, Split, SystemTable};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
@@ -12,10 +11,7 @@ use serde_json::{Value as Json, json};
 use super::Served;
 use crate::Read;
 
-const AUTHORIZED_SPLIT: i32 = 5;
-const FALLBACK_SPLIT: i32 = 7;
-
-pub(crate) struct Rules {
+pub(crate) struct Authorization {
     /// Of the table's own branch, then of the other, if there is one. A denial counts once a split needs the branch.
     grants: Vec<Result<Grant>>,
     /// The ids of the columns whose stored values must not decide what is planned.
@@ -48,13 +44,13 @@ impl Grant {
     }
 }
 
-fn is_guarded(table: &Table) -> Result<bool> {
+fn is_guarded(table: &OpenTable) -> Result<bool> {
     table.sides().iter().try_fold(false, |any, side| Ok(any || side.branch.schema.options.query_auth.get()?))
 }
 
-impl Rules {
+impl Authorization {
     /// Refuses the metadata tables that show stored values or their bounds, which no rule could hide.
-    pub(crate) fn check_metadata(table: &Table, name: SystemTable) -> Result<()> {
+    pub(crate) fn check_metadata(table: &OpenTable, name: SystemTable) -> Result<()> {
         use SystemTable as T;
         let is_harmless = matches!(
             name,
@@ -67,7 +63,7 @@ impl Rules {
     }
 
     /// `None` for a table that needs no authorization.
-    pub(crate) fn ask(served: &Served, table: &Table, read: &Read) -> Result<Option<Self>> {
+    pub(crate) fn ask(served: &Served, table: &OpenTable, read: &Read) -> Result<Option<Self>> {
         if !is_guarded(table)? {
             return Ok(None);
         }
@@ -111,35 +107,22 @@ impl Rules {
 
     /// The split inside Paimon's `QueryAuthSplit`, with the rules of its branch.
     pub(crate) fn encode(&self, split: &Split) -> Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        let (inner, grant) = match split {
-            Split::Fallback { inner, is_fallback } => {
-                envelope(&mut bytes, FALLBACK_SPLIT).push((*is_fallback).into());
-                (&**inner, self.grants.get(usize::from(*is_fallback)))
-            }
-            whole => (whole, self.grants.first()),
+        let under_rules = |inner: &Split, branch: usize| -> Result<Split> {
+            let grant =
+                self.grants.get(branch).ok_or_else(|| Error::internal("a split's branch was not authorized"))?;
+            let grant = grant.as_ref().map_err(Error::clone)?;
+            Ok(Split::Authorized {
+                inner: Box::new(inner.clone()),
+                filters: grant.filters().into(),
+                masks: grant.masks(),
+            })
         };
-        let grant = grant.ok_or_else(|| Error::internal("a split's branch was not authorized"))?;
-        let grant = grant.as_ref().map_err(Error::clone)?;
-        envelope(&mut bytes, AUTHORIZED_SPLIT).extend(inner.encode()?);
-        bytes.push(true.into());
-        list(&mut bytes, grant.filters().len(), grant.filters());
-        let masks = grant.masks();
-        list(&mut bytes, masks.len(), masks.iter().flat_map(|(column, mask)| [column, mask]));
-        Ok(bytes)
-    }
-}
-
-fn envelope(bytes: &mut Vec<u8>, kind: i32) -> &mut Vec<u8> {
-    bytes.extend([ENVELOPE_MAGIC, &1i32.to_be_bytes(), &kind.to_be_bytes()].concat());
-    bytes
-}
-
-fn list<'a>(bytes: &mut Vec<u8>, count: usize, texts: impl IntoIterator<Item = &'a String>) {
-    bytes.push(true.into());
-    bytes.extend((count as i32).to_be_bytes());
-    for text in texts {
-        bytes.extend((text.len() as i32).to_be_bytes().iter().chain(text.as_bytes()));
+        match *split {
+            Split::Fallback { ref inner, is_fallback } => {
+                Split::Fallback { inner: Box::new(under_rules(inner, is_fallback.into())?), is_fallback }.encode()
+            }
+            _ => under_rules(split, 0)?.encode(),
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use paimon_scan_decode::{Decoder, Request};
 use paimon_scan_error::{Context, Error, Kind, Result};
-use paimon_scan_expr::Rules;
+use paimon_scan_expr::HostRules;
 use paimon_scan_table::{DataType, TypeKind, Value};
 use serde_json::value::RawValue;
 
@@ -53,7 +53,7 @@ impl Fields {
 }
 
 impl Shape {
-    fn new(data_type: &DataType, rules: &Rules) -> Result<Self> {
+    fn new(data_type: &DataType, rules: &HostRules) -> Result<Self> {
         let inner = |data_type| Self::new(data_type, rules).map(Box::new);
         Ok(match &data_type.kind {
             TypeKind::Array(element) => Self::Array(inner(element)?),

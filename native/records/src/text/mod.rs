@@ -13,7 +13,7 @@ pub use json::open_json;
 use lines::Lines;
 use paimon_scan_decode::{Decoder, Request};
 use paimon_scan_error::{Context, Result};
-use paimon_scan_expr::Rules;
+use paimon_scan_expr::HostRules;
 use paimon_scan_resources::Resources;
 use paimon_scan_table::{RowRanges, Value};
 
@@ -25,8 +25,8 @@ trait Format: Send + 'static {
     fn parse(&self, line: &str, builder: &mut RowBuilder) -> Result<Option<Vec<Value>>>;
 }
 
-fn rules(request: &Request) -> Rules {
-    Rules { zone: request.zone.clone(), ..Rules::default() }
+fn rules(request: &Request) -> HostRules {
+    HostRules { zone: request.zone.clone(), ..HostRules::default() }
 }
 
 fn decoder(lines: Lines, format: impl Format, request: &Request) -> Box<dyn Decoder> {

@@ -3,7 +3,7 @@
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use paimon_scan_error::{Error, Result};
-use paimon_scan_expr::{Cast, Rules, scalar_cast};
+use paimon_scan_expr::{Cast, HostRules, scalar_cast};
 use paimon_scan_table::{DataType, TypeKind as K, Value};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
@@ -20,7 +20,7 @@ pub struct Scalar {
 }
 
 impl Scalar {
-    pub fn new(data_type: &DataType, rules: &Rules) -> Result<Self> {
+    pub fn new(data_type: &DataType, rules: &HostRules) -> Result<Self> {
         if data_type.kind.is_nested() {
             return Err(Error::unsupported(format!("{} is not read from text", data_type.kind)));
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use paimon_scan_error::{Error, Result};
 use paimon_scan_expr::affordable;
-use paimon_scan_file::{FileRead, Records, StoredFile, may_exceed};
+use paimon_scan_file::{FileRead, RowMeaning, StoredFile, may_exceed};
 use paimon_scan_merge::MergePlan;
 use paimon_scan_spill::Spill;
 use paimon_scan_table::predicate::{ColumnRef, Leaf};
@@ -15,7 +15,7 @@ use paimon_scan_table::{Field, Predicate, Schema, Value, special};
 use super::section::Sections;
 use super::unsorted::{Suspects, explained};
 use super::{bounds, in_order};
-use crate::branch::Branch;
+use crate::branch::BranchReader;
 use crate::query::include;
 use crate::stages::{self, Projection, Rows, concat};
 
@@ -24,7 +24,7 @@ use crate::stages::{self, Projection, Rows, concat};
 const MOST_COMPARISONS_BELOW_A_MERGE: usize = 512;
 
 pub(super) fn merged(
-    branch: &Branch,
+    branch: &BranchReader,
     spill: &Spill,
     read: &FileRead,
     files: Vec<StoredFile>,
@@ -40,7 +40,7 @@ pub(super) fn merged(
 
 /// The merged rows of a range of keys. Its ends are read with the first row, and the merge is planned only then.
 pub(super) fn merged_piece(
-    branch: &Branch,
+    branch: &BranchReader,
     spill: &Spill,
     read: &FileRead,
     files: Vec<StoredFile>,
@@ -94,7 +94,7 @@ fn merged_by(
 ) -> Result<(Rows, Arc<Suspects>)> {
     let is_partition = |field: &&Field| read.partition.iter().any(|(id, _)| *id == field.id);
     let wanted: Vec<Field> = read.columns.iter().filter(|field| !is_partition(field)).cloned().collect();
-    let lookup_rule = read.records != Records::ChangesWithDeletions;
+    let lookup_rule = read.records != RowMeaning::ChangesWithDeletions;
     let plan = MergePlan::new(schema, read.settings.rules.release, &wanted, keep_deletes, lookup_rule)?;
     let sections = plan.sections(&files.iter().map(|file| &file.file.meta).collect::<Vec<_>>())?;
 
@@ -131,7 +131,7 @@ fn clustered(read: &FileRead, files: Vec<StoredFile>, keep_deletes: bool) -> Res
 
 /// An overwrite as a stream: the old rows as deletes, then the new ones.
 pub(super) fn replaced(
-    branch: &Branch,
+    branch: &BranchReader,
     spill: &Spill,
     read: &FileRead,
     before: Vec<StoredFile>,
@@ -145,7 +145,7 @@ pub(super) fn replaced(
 
 /// The keys whose rows differ in any column, projected or not.
 pub(super) fn diff(
-    branch: &Branch,
+    branch: &BranchReader,
     spill: &Spill,
     read: &FileRead,
     before: Vec<StoredFile>,

@@ -12,18 +12,18 @@ use std::sync::Arc;
 
 use paimon_scan_error::{Context, Error, Result};
 use paimon_scan_expr::{matches_row, partition_path};
-use paimon_scan_file::{FileRead, Records, StoredFile};
+use paimon_scan_file::{FileRead, RowMeaning, StoredFile};
 use paimon_scan_io::FileIo;
 use paimon_scan_spill::Spill;
 use paimon_scan_table::split::{DataFile, DataSplit, IncrementalSplit, POSTPONE_BUCKET, Piece, Place};
 use paimon_scan_table::{BinaryRow, BranchId, Field, Predicate, RowRanges, Split, Value, WindowCaps, paths, special};
 
-use crate::branch::Branch;
+use crate::branch::BranchReader;
 use crate::cut::{is_cut_by_keys, is_raw};
 use crate::stages::{Rows, concat};
 
 pub(crate) struct DataRead<'a> {
-    pub(crate) branch: &'a Branch,
+    pub(crate) branch: &'a BranchReader,
     pub(crate) io: &'a FileIo,
     pub(crate) spill: &'a Spill,
     pub(crate) caps: WindowCaps,
@@ -55,7 +55,7 @@ impl DataRead<'_> {
             }
             Split::Chain(chain) if self.branch.schema.has_primary_key() => {
                 let files = chain.files.iter().map(|f| self.file(&f.file, f.bucket_path.as_str().into(), &f.branch, 0));
-                let read = of_records(self.file_read(&chain.partition)?, Records::ChangesWithDeletions);
+                let read = of_records(self.file_read(&chain.partition)?, RowMeaning::ChangesWithDeletions);
                 keyed::merged(self.branch, self.spill, &read, files.collect::<Result<_>>()?, self.keep_deletes)
             }
             _ => Err(Error::unsupported("this kind of split does not belong to a table of this kind")),
@@ -77,7 +77,7 @@ impl DataRead<'_> {
         if !piece.is_by_keys {
             return Ok(concat(raw.plan_piece(files, &piece)?));
         }
-        let changes = of_records(raw, Records::Changes);
+        let changes = of_records(raw, RowMeaning::Changes);
         keyed::merged_piece(self.branch, self.spill, &changes, files, self.keep_deletes, piece)
     }
 
@@ -100,7 +100,7 @@ impl DataRead<'_> {
         if is_raw(split, self.keep_deletes) {
             return in_order(&raw, files);
         }
-        let changes = of_records(raw, Records::Changes);
+        let changes = of_records(raw, RowMeaning::Changes);
         if split.is_streaming || split.bucket == POSTPONE_BUCKET {
             return in_order(&changes, files);
         }
@@ -121,7 +121,7 @@ impl DataRead<'_> {
         if !schema.has_primary_key() {
             return in_order(&self.file_read(partition)?, after);
         }
-        let read = of_records(self.file_read(partition)?, Records::Changes);
+        let read = of_records(self.file_read(partition)?, RowMeaning::Changes);
         if is_streaming {
             keyed::replaced(self.branch, self.spill, &read, before, after)
         } else {
@@ -152,7 +152,7 @@ impl DataRead<'_> {
             columns: self.columns.into(),
             partition: fields.iter().map(|field| field.id).zip(values).collect(),
             filter: Arc::new(filter),
-            records: Records::Rows,
+            records: RowMeaning::Rows,
             caps: self.caps,
         })
     }
@@ -169,14 +169,14 @@ impl DataRead<'_> {
     }
 
     fn bucket_path(&self, split: &IncrementalSplit) -> Result<String> {
-        let Branch { location, schema, settings, .. } = self.branch;
+        let BranchReader { location, schema, settings, .. } = self.branch;
         let partition = partition_path(schema, &split.partition, &settings.rules)?;
         Ok(paths::bucket_folder(location, &schema.options, &partition, split.bucket))
     }
 }
 
 /// A read of a keyed table's records. As in Paimon, the rows that come of them have no place.
-fn of_records(raw: FileRead, records: Records) -> FileRead {
+fn of_records(raw: FileRead, records: RowMeaning) -> FileRead {
     let places = raw.columns.iter().filter(|field| special::is_place(field.id)).map(|field| (field.id, Value::Null));
     FileRead { records, partition: raw.partition.iter().cloned().chain(places).collect(), ..raw }
 }

@@ -7,7 +7,7 @@ use arrow::array::{Array, ArrayRef, AsArray, Int32Array, Int64Array, UInt32Array
 use arrow::compute::take;
 use arrow::datatypes::{Decimal128Type, Int64Type};
 use paimon_scan_error::{Context, Error, Result};
-use paimon_scan_expr::{Conversion, PartMap, Rules};
+use paimon_scan_expr::{Conversion, HostRules, PartMap};
 use paimon_scan_file::WindowCache;
 use paimon_scan_resources::Resources;
 use paimon_scan_table::types::layout::{nanos_per_unit, struct_array};
@@ -28,7 +28,7 @@ pub(crate) fn finish(
     input: Rows,
     fields: &[Field],
     splits_timestamps: bool,
-    rules: &Rules,
+    rules: &HostRules,
     resources: &Resources,
 ) -> Result<Rows> {
     let extract = |_: &DataType, extraction: Option<&Extraction>| -> Result<Option<PartMap>> {

@@ -2,20 +2,20 @@
 
 mod concat;
 mod cursor;
-mod discreet;
 mod filter;
 mod finish;
 mod kept;
 mod project;
+mod redacted;
 mod sift;
 mod tighten;
 
 pub(crate) use concat::{concat, deferred};
 pub(crate) use cursor::Cursor;
-pub(crate) use discreet::discreet;
 pub(crate) use filter::{Sieve, filter};
 pub(crate) use finish::finish;
 pub(crate) use project::{Pick, Projection};
+pub(crate) use redacted::redacted;
 pub(crate) use sift::{MOST_COMPARISONS_TO_SIFT, Testable, sift};
 pub(crate) use tighten::{Push, tighten};
 

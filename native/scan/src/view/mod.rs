@@ -15,7 +15,7 @@ use crate::query::include;
 use crate::stages::{Pick, Projection, Rows};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum View {
+pub(crate) enum Presentation {
     /// The table, and `$ro`, which differs only in its splits.
     Table,
     RowTracking,
@@ -24,9 +24,9 @@ pub(crate) enum View {
     Metadata,
 }
 
-impl View {
+impl Presentation {
     /// The view and the columns that it shows.
-    pub(crate) fn of(descriptor: &Descriptor) -> Result<(View, Vec<Field>)> {
+    pub(crate) fn of(descriptor: &Descriptor) -> Result<(Presentation, Vec<Field>)> {
         let schema = &descriptor.branch.schema;
         let columns = schema.fields.iter().cloned();
         let log_columns = || -> Result<Vec<Field>> {
@@ -34,39 +34,41 @@ impl View {
             Ok([special::row_kind()].into_iter().chain(with_sequence.then(special::sequence_number)).collect())
         };
         Ok(match descriptor.system_table {
-            None | Some(SystemTable::ReadOptimized) => (View::Table, columns.collect()),
+            None | Some(SystemTable::ReadOptimized) => (Presentation::Table, columns.collect()),
             Some(SystemTable::RowTracking) => match tracking_columns(schema)? {
                 none if none.is_empty() => return Err(Error::invalid("$row_tracking needs row-tracking.enabled")),
-                tracking => (View::RowTracking, columns.chain(tracking).collect()),
+                tracking => (Presentation::RowTracking, columns.chain(tracking).collect()),
             },
-            Some(SystemTable::AuditLog) => (View::AuditLog, log_columns()?.into_iter().chain(columns).collect()),
+            Some(SystemTable::AuditLog) => {
+                (Presentation::AuditLog, log_columns()?.into_iter().chain(columns).collect())
+            }
             Some(SystemTable::Binlog) => {
                 let as_array = |field: Field| {
                     let element = DataType { nullable: true, ..field.data_type.clone() };
                     field.with_type(TypeKind::Array(Box::new(element)).into())
                 };
-                (View::Binlog, log_columns()?.into_iter().chain(columns.map(as_array)).collect())
+                (Presentation::Binlog, log_columns()?.into_iter().chain(columns.map(as_array)).collect())
             }
             Some(name) => {
                 let fields = paimon_scan_metadata::fields(name, descriptor.release);
                 let unknown =
                     || Error::unsupported(format!("Paimon {} has no system table {name}", descriptor.release));
-                (View::Metadata, fields.ok_or_else(unknown)?)
+                (Presentation::Metadata, fields.ok_or_else(unknown)?)
             }
         })
     }
 
     /// Columns that are returned only when they are asked for by name.
     pub(crate) fn hidden_columns(self, schema: &Schema) -> Result<Vec<Field>> {
-        let mut hidden = if self == View::Table { tracking_columns(schema)? } else { Vec::new() };
-        if self != View::Metadata {
+        let mut hidden = if self == Presentation::Table { tracking_columns(schema)? } else { Vec::new() };
+        if self != Presentation::Metadata {
             hidden.extend(special::places().map(|field| named_apart(field, schema)));
         }
         Ok(hidden)
     }
 
     pub(crate) fn shows_retractions(self) -> bool {
-        matches!(self, View::AuditLog | View::Binlog)
+        matches!(self, Presentation::AuditLog | Presentation::Binlog)
     }
 
     /// The data table's columns from which `shown` is made.
@@ -76,7 +78,7 @@ impl View {
         }
         let mut columns = vec![special::value_kind()];
         for field in shown.iter().filter(|field| field.id != special::ROW_KIND_ID) {
-            let element = field.data_type.element_type().filter(|_| self == View::Binlog);
+            let element = field.data_type.element_type().filter(|_| self == Presentation::Binlog);
             include(&mut columns, &field.with_type(element.unwrap_or(&field.data_type).clone()));
         }
         columns
@@ -84,7 +86,7 @@ impl View {
 
     /// What a filter on the view implies of the data table's rows.
     pub(crate) fn data_filter(self, filter: &Predicate) -> Predicate {
-        filter.restricted_to(|id| self != View::Binlog && id < special::KEY_ID_START)
+        filter.restricted_to(|id| self != Presentation::Binlog && id < special::KEY_ID_START)
     }
 
     /// Makes `shown` from rows whose columns are its [`data_columns`](Self::data_columns).
@@ -93,7 +95,7 @@ impl View {
             return Ok(rows);
         }
         let data = self.data_columns(shown);
-        let rows = if self == View::Binlog { binlog::pack(rows, &data, is_streaming) } else { rows };
+        let rows = if self == Presentation::Binlog { binlog::pack(rows, &data, is_streaming) } else { rows };
         let ids = ById::new(&data);
         let picks = shown.iter().map(|field| match field.id {
             special::ROW_KIND_ID => Ok(Pick::Mapped(0, kind_names)),

@@ -29,9 +29,9 @@ pub const MOST_BYTES: usize = 64 << 20;
 #[derive(Clone, Debug)]
 pub struct Descriptor {
     pub location: String,
-    pub branch: Branch,
+    pub branch: BranchDescriptor,
     /// The branch that splits marked as fallback belong to.
-    pub fallback: Option<Branch>,
+    pub fallback: Option<BranchDescriptor>,
     pub system_table: Option<SystemTable>,
     pub columns: Columns,
     /// The ids of the columns whose BLOBs are returned as descriptors, whatever the table's options say.
@@ -46,7 +46,7 @@ pub struct Descriptor {
 }
 
 #[derive(Clone, Debug)]
-pub struct Branch {
+pub struct BranchDescriptor {
     pub id: BranchId,
     /// The columns and options to read with.
     pub schema: Arc<Schema>,
@@ -89,7 +89,7 @@ impl Descriptor {
             return Err(Error::invalid("\"limit\" takes the first rows and \"topN\" the best, so give only one"));
         }
         let output = document.output.unwrap_or_default();
-        let branch = Branch::new(BranchDocument { branch, schema, schemas })?;
+        let branch = BranchDescriptor::new(BranchDocument { branch, schema, schemas })?;
         let columns = Columns::new(document.columns, document.case_sensitive.unwrap_or(true));
         let blob_columns =
             document.blob_descriptors.iter().flatten().map(|key| Ok(columns.find(key, &branch.schema.fields)?.id));
@@ -97,7 +97,7 @@ impl Descriptor {
             location,
             blob_descriptors: blob_columns.collect::<Result<_>>().within(|| "\"blobDescriptors\"")?,
             branch,
-            fallback: document.fallback.map(Branch::new).transpose().within(|| "\"fallback\"")?,
+            fallback: document.fallback.map(BranchDescriptor::new).transpose().within(|| "\"fallback\"")?,
             system_table: document.system_table.as_deref().map(str::parse).transpose()?,
             columns,
             filter: document.filter.map(|condition| (condition, document.filter_mode.unwrap_or_default())),
@@ -124,10 +124,10 @@ pub fn parse_limited(bytes: &[u8]) -> Result<Json> {
     wire::parse_json(bytes)
 }
 
-impl Branch {
-    fn new(document: BranchDocument) -> Result<Branch> {
+impl BranchDescriptor {
+    fn new(document: BranchDocument) -> Result<BranchDescriptor> {
         let parse = |object| Schema::from_json(&Json::Object(object)).map(Arc::new).within(|| "schema");
-        Ok(Branch {
+        Ok(BranchDescriptor {
             id: BranchId::new(&document.branch.unwrap_or_default())?,
             schema: parse(document.schema)?,
             stored_schemas: document.schemas.into_iter().flatten().map(parse).collect::<Result<_>>()?,

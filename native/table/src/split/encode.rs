@@ -38,7 +38,21 @@ impl Output {
                 Split::Data(data) => self.i32(6).data(data).map(|()| self.0.push((*is_fallback).into())),
                 other => self.i32(7).bool(*is_fallback).envelope(other),
             },
+            Split::Authorized { inner, filters, masks } => {
+                self.i32(5).envelope(inner)?;
+                self.bool(true).texts(filters.len(), filters);
+                self.texts(masks.len(), masks.iter().flat_map(|(column, mask)| [column, mask]));
+                Ok(())
+            }
             _ => Err(Error::unsupported("a split of this kind is read but not written")),
+        }
+    }
+
+    /// A list or a map that is not NULL, with `count` entries.
+    fn texts<'a>(&mut self, count: usize, texts: impl IntoIterator<Item = &'a String>) {
+        self.bool(true).count(count);
+        for text in texts {
+            self.count(text.len()).0.extend_from_slice(text.as_bytes());
         }
     }
 

@@ -9,7 +9,7 @@ use paimon_scan_error::{Error, Result};
 use site::Site;
 
 use super::named::{Named, is_name, simple_name};
-use super::{Settings, Values, known};
+use super::{Connection, Values, known};
 use crate::StorageOptions;
 use crate::tuning::Tuning;
 
@@ -28,7 +28,7 @@ const PROVIDERS: &[&str] = &[
     "RouterObserverReadConfiguredFailoverProxyProvider",
 ];
 
-pub(super) fn configure(authority: &str, options: &StorageOptions) -> Result<Settings> {
+pub(super) fn configure(authority: &str, options: &StorageOptions) -> Result<Connection> {
     let site = Site::new(options)?;
     let all = site.options();
     super::check_file_system("hdfs", &all)?;
@@ -47,7 +47,7 @@ pub(super) fn configure(authority: &str, options: &StorageOptions) -> Result<Set
     let given = site.get(SOCKET_TIMEOUT).and_then(|millis| millis.parse().ok()).filter(|&millis| millis > 0);
     values.set(SOCKET_TIMEOUT, &*patience.min(given.unwrap_or(patience)).to_string());
     values.set(USER, named.text(&["username", "user.name"])?);
-    Ok(Settings { protocol: "HDFS", values, connect: client::connect })
+    Ok(Connection { protocol: "HDFS", values, connect: client::connect })
 }
 
 fn name_nodes(site: &Site, authority: &str) -> Result<Values> {

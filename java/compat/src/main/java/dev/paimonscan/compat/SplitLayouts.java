@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.apache.paimon.catalog.TableQueryAuthResult;
 import org.apache.paimon.data.BinaryRow;
@@ -67,6 +68,36 @@ public final class SplitLayouts {
       }
     }
     return split;
+  }
+
+  /** The plain data split that this is, with or without a catalog's rules around it. */
+  public static Optional<DataSplit> plainData(Split split) {
+    Split inner = ReadInternals.UNDER_RULES.isOn(split) ? ReadInternals.UNDER_RULES.call(split) : split;
+    return inner.getClass() == DataSplit.class ? Optional.of((DataSplit) inner) : Optional.empty();
+  }
+
+  /** The names of the columns that a catalog's rules around the split mask. */
+  public static Set<String> maskedColumns(Split split) {
+    return ReadInternals.UNDER_RULES.isOn(split) ? Rules.masked(split) : Collections.emptySet();
+  }
+
+  /** {@code inner} under the rules that are around {@code model}, if there are any. */
+  public static Split underRulesOf(Split model, DataSplit inner) {
+    return ReadInternals.UNDER_RULES.isOn(model) ? Rules.around(model, inner) : inner;
+  }
+
+  /** A class of its own, so that it is loaded only on the releases that have rules. */
+  private static final class Rules {
+    static Set<String> masked(Split split) {
+      TableQueryAuthResult rules = ((QueryAuthSplit) split).authResult();
+      return rules == null || rules.columnMasking() == null
+          ? Collections.emptySet()
+          : rules.columnMasking().keySet();
+    }
+
+    static Split around(Split model, DataSplit inner) {
+      return new QueryAuthSplit(inner, ((QueryAuthSplit) model).authResult());
+    }
   }
 
   /** The files of a bare data split, or those of a diff's later side. Other kinds have none. */

@@ -41,8 +41,12 @@ final class Cutter {
   }
 
   /** At most {@code count} pieces in order, or the split itself. */
-  List<Split> cut(DataSplit split, long count) {
-    List<Split> uncut = Collections.singletonList(split);
+  List<Split> cut(Split whole, long count) {
+    List<Split> uncut = Collections.singletonList(whole);
+    DataSplit split = SplitLayouts.plainData(whole).orElse(null);
+    if (split == null) {
+      return uncut;
+    }
     List<DataFileMeta> files = split.dataFiles();
     if (count < 2
         || !isPlain
@@ -55,7 +59,9 @@ final class Cutter {
         split.rawConvertible()
             && files.stream().allMatch(file -> file.deleteRowCount().isPresent());
     boolean isByKeys = keys.getFieldCount() > 0 && !isRaw;
-    if (isByKeys && !hasOneOrder()) {
+    // Should a piece fall back, Paimon's reader would show only the masked keys.
+    boolean hidesKeys = !Collections.disjoint(SplitLayouts.maskedColumns(whole), keys.getFieldNames());
+    if (isByKeys && (hidesKeys || !hasOneOrder())) {
       return uncut;
     }
     List<Place> ends = new ArrayList<>(Collections.singletonList(null));
@@ -66,7 +72,7 @@ final class Cutter {
     return among == 1
         ? uncut
         : IntStream.range(0, among)
-            .mapToObj(i -> new Piece(split, isByKeys, ends.get(i), ends.get(i + 1), among))
+            .mapToObj(i -> new Piece(whole, isByKeys, ends.get(i), ends.get(i + 1), among))
             .collect(Collectors.toList());
   }
 

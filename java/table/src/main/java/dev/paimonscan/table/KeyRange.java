@@ -69,12 +69,12 @@ final class KeyRange {
   }
 
   private InternalRow keyAt(Piece piece, Place place) throws IOException {
-    DataFileMeta file = piece.whole.dataFiles().get(place.file);
+    DataFileMeta file = piece.data().dataFiles().get(place.file);
     try (RecordReader<KeyValue> records =
         ((KeyValueFileStore) table.store())
             .newReaderFactoryBuilder()
             .withReadValueType(keys)
-            .build(piece.whole.partition(), piece.whole.bucket(), DeletionVector.emptyFactory())
+            .build(piece.data().partition(), piece.data().bucket(), DeletionVector.emptyFactory())
             .createRecordReader(file)) {
       long before = place.row;
       for (RecordReader.RecordIterator<KeyValue> batch; (batch = records.readBatch()) != null; ) {

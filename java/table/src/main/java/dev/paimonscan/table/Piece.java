@@ -2,6 +2,7 @@ package dev.paimonscan.table;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.paimonscan.compat.SplitLayouts;
 import java.io.Serializable;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -40,7 +41,8 @@ final class Piece implements Split {
     }
   }
 
-  final DataSplit whole;
+  /** A data split, or one under a catalog's rules. */
+  final Split whole;
 
   /** Whether a place stands for the key that is stored there, and not for its position. */
   final boolean isByKeys;
@@ -54,12 +56,17 @@ final class Piece implements Split {
   /** Of how many pieces it is one. */
   final int among;
 
-  Piece(DataSplit whole, boolean isByKeys, Place from, Place to, int among) {
+  Piece(Split whole, boolean isByKeys, Place from, Place to, int among) {
     this.whole = whole;
     this.isByKeys = isByKeys;
     this.from = from;
     this.to = to;
     this.among = among;
+  }
+
+  /** The files, which must not be read without the rules of {@link #whole}. */
+  DataSplit data() {
+    return (DataSplit) SplitLayouts.bare(whole);
   }
 
   byte[] bytes(byte[] ofWhole) {

@@ -1,6 +1,7 @@
 package dev.paimonscan.table;
 
 import dev.paimonscan.ScanException;
+import dev.paimonscan.compat.SplitLayouts;
 import dev.paimonscan.compat.StandIn;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -45,10 +46,10 @@ public final class Pieces {
   public List<Split> of(Split split) {
     List<Split> uncut = Collections.singletonList(split);
     long count = Math.round((double) storedBytes(split) / size);
-    if (count < 2 || split.getClass() != DataSplit.class || wantsFewRows()) {
+    if (count < 2 || wantsFewRows()) {
       return uncut;
     }
-    List<Split> pieces = cutter.cut((DataSplit) split, count);
+    List<Split> pieces = cutter.cut(split, count);
     // Paimon's reader cannot seek, so it would read much of the split for each piece.
     return pieces.size() > 1 && isNative(split) ? pieces : uncut;
   }
@@ -67,10 +68,7 @@ public final class Pieces {
     Cutter cutter = new Cutter(parts);
     List<Split> pieces = new ArrayList<>();
     for (Split split : splits) {
-      pieces.addAll(
-          split.getClass() == DataSplit.class
-              ? cutter.cut((DataSplit) split, (storedBytes(split) - 1) / size + 1)
-              : Collections.singletonList(split));
+      pieces.addAll(cutter.cut(split, (storedBytes(split) - 1) / size + 1));
     }
     return pieces;
   }
@@ -105,8 +103,9 @@ public final class Pieces {
     if (split instanceof Piece) {
       return storedBytes(whole(split)) / ((Piece) split).among;
     }
-    return split instanceof DataSplit
-        ? ((DataSplit) split).dataFiles().stream().mapToLong(DataFileMeta::fileSize).sum()
+    Split bare = SplitLayouts.bare(split);
+    return bare instanceof DataSplit
+        ? ((DataSplit) bare).dataFiles().stream().mapToLong(DataFileMeta::fileSize).sum()
         : 0;
   }
 

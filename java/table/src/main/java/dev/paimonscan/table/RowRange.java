@@ -1,5 +1,6 @@
 package dev.paimonscan.table;
 
+import dev.paimonscan.compat.SplitLayouts;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,6 +10,7 @@ import org.apache.paimon.reader.FileRecordIterator;
 import org.apache.paimon.reader.ReaderSupplier;
 import org.apache.paimon.reader.RecordReader;
 import org.apache.paimon.table.source.DataSplit;
+import org.apache.paimon.table.source.Split;
 import org.apache.paimon.table.source.TableRead;
 
 /** The rows that Paimon's reader returns from a range of positions in one file. */
@@ -27,12 +29,12 @@ final class RowRange implements RecordReader<InternalRow> {
   /** The rows of a piece that is bounded by positions. */
   static RecordReader<InternalRow> read(Piece piece, TableRead read) throws IOException {
     int first = piece.from == null ? 0 : piece.from.file;
-    int last = piece.to == null ? piece.whole.dataFiles().size() - 1 : piece.to.file;
+    int last = piece.to == null ? piece.data().dataFiles().size() - 1 : piece.to.file;
     List<ReaderSupplier<InternalRow>> files = new ArrayList<>();
     for (int file = first; file <= last; file++) {
       long from = piece.from != null && file == first ? piece.from.row : 0;
       long to = piece.to != null && file == last ? piece.to.row : Long.MAX_VALUE;
-      DataSplit alone = onlyFile(piece.whole, file);
+      Split alone = SplitLayouts.underRulesOf(piece.whole, onlyFile(piece.data(), file));
       files.add(() -> new RowRange(read.createReader(alone), from, to));
     }
     return ConcatRecordReader.create(files);

@@ -335,21 +335,6 @@ class NativeReadBuilderTest {
     ReadBuilder builder = NativeReadBuilder.strict(table);
     assertEquals(
         Arrays.asList("+I[b, 3, KEPT]"),
-        Rows.of(builder, Rules.wrap(builder.newScan().plan().splits(), table.rowType())));
-  }
-
-  /** Apart, since Paimon 1.3 lacks these classes. */
-  private static final class Rules {
-    static List<Split> wrap(List<Split> splits, RowType type) {
-      String filter = JsonSerdeUtil.toFlatJson(new PredicateBuilder(type).greaterThan(1, 1));
-      String mask =
-          JsonSerdeUtil.toFlatJson(
-              new UpperTransform(Arrays.<Object>asList(new FieldRef(2, "v", DataTypes.STRING()))));
-      TableQueryAuthResult rules =
-          new TableQueryAuthResult(Arrays.asList(filter), Collections.singletonMap("v", mask));
-      return splits.stream()
-          .map(split -> new QueryAuthSplit(split, rules))
-          .collect(Collectors.toList());
-    }
+        Rows.of(builder, CatalogRules.around(builder.newScan().plan().splits(), new PredicateBuilder(table.rowType()).greaterThan(1, 1), new FieldRef(2, "v", DataTypes.STRING()))));
   }
 }

@@ -3,7 +3,9 @@ package dev.paimonscan.table;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import dev.paimonscan.compat.Release;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -11,6 +13,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.UnaryOperator;
 import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.predicate.FieldRef;
 import org.apache.paimon.predicate.PredicateBuilder;
 import org.apache.paimon.table.Table;
 import org.apache.paimon.table.source.ReadBuilder;
@@ -68,8 +71,11 @@ class PiecesTest {
 
   private static void assertExact(Table table, UnaryOperator<ReadBuilder> query) throws Exception {
     ReadBuilder ours = query.apply(NativeReadBuilder.strict(table));
+    assertExact(ours, ours.newScan().plan().splits());
+  }
+
+  private static void assertExact(ReadBuilder ours, List<Split> splits) throws Exception {
     ReadBuilder paimons = Pieces.withPaimonsReader(ours);
-    List<Split> splits = ours.newScan().plan().splits();
     List<Split> pieces = NativeReadBuilder.cut(ours, splits, SIZE);
     assertTrue(pieces.size() > splits.size() + 1, pieces.size() + " pieces");
     List<String> expected = new ArrayList<>();
@@ -103,6 +109,32 @@ class PiecesTest {
     PredicateBuilder is = new PredicateBuilder(TYPE);
     assertExact(
         table, query -> query.withProjection(new int[] {1}).withFilter(is.lessThan(2, 500)));
+  }
+
+  private static List<Split> underRules(ReadBuilder builder) {
+    return CatalogRules.around(
+        builder.newScan().plan().splits(),
+        new PredicateBuilder(TYPE).lessThan(2, 500),
+        new FieldRef(1, "f1", DataTypes.STRING()));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"file.format=parquet", "file.format=orc", "primary-key=f0 bucket=1 write-only=true"})
+  void piecesKeepRowFiltersAndMasks(String options) throws Exception {
+    assumeFalse(Release.hostIsBefore(Release.V1_4));
+    ReadBuilder builder = NativeReadBuilder.strict(written(options));
+    List<Split> splits = underRules(builder);
+    assertExact(builder, splits);
+    List<String> rows = read(builder, NativeReadBuilder.cut(builder, splits, SIZE).get(0));
+    assertTrue(!rows.isEmpty() && rows.stream().allMatch(row -> row.matches(".*, S., [0-4]?..?]")));
+  }
+
+  @Test
+  void aMergeStaysWholeIfItsKeyIsMasked() throws Exception {
+    assumeFalse(Release.hostIsBefore(Release.V1_4));
+    ReadBuilder builder = NativeReadBuilder.strict(written("primary-key=f1,f0 bucket=1 write-only=true"));
+    List<Split> splits = underRules(builder);
+    assertEquals(splits, NativeReadBuilder.cut(builder, splits, SIZE));
   }
 
   @Test

@@ -6,10 +6,10 @@ use paimon_scan_table::Source;
 
 use super::Rows;
 
-struct Discreet(Rows);
+struct Redacted(Rows);
 
-pub(crate) fn discreet(rows: Rows) -> Rows {
-    Box::new(Discreet(rows))
+pub(crate) fn redacted(rows: Rows) -> Rows {
+    Box::new(Redacted(rows))
 }
 
 fn without_values(error: Error) -> Error {
@@ -19,7 +19,7 @@ fn without_values(error: Error) -> Error {
     Error::data("a stored value cannot be cast, merged or parsed; a user with no row filter or mask is told which")
 }
 
-impl Source for Discreet {
+impl Source for Redacted {
     fn advance(&mut self) -> Result<Option<usize>> {
         self.0.advance().map_err(without_values)
     }
