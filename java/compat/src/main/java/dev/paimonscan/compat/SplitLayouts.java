@@ -72,7 +72,8 @@ public final class SplitLayouts {
 
   /** The plain data split that this is, with or without a catalog's rules around it. */
   public static Optional<DataSplit> plainData(Split split) {
-    Split inner = ReadInternals.UNDER_RULES.isOn(split) ? ReadInternals.UNDER_RULES.call(split) : split;
+    Split inner =
+        ReadInternals.UNDER_RULES.isOn(split) ? ReadInternals.UNDER_RULES.call(split) : split;
     return inner.getClass() == DataSplit.class ? Optional.of((DataSplit) inner) : Optional.empty();
   }
 

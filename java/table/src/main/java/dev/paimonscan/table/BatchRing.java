@@ -35,7 +35,8 @@ final class BatchRing {
 
   /** A batch to fill, or {@code null} if none has waited long enough. */
   synchronized HeapBatch take() {
-    if (waiting.size() <= BATCHES || (overwritesValues && bytes - waiting.getFirst().bytes < BYTES)) {
+    if (waiting.size() <= BATCHES
+        || (overwritesValues && bytes - waiting.getFirst().bytes < BYTES)) {
       return null;
     }
     Released oldest = waiting.remove();

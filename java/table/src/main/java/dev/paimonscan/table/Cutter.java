@@ -60,7 +60,8 @@ final class Cutter {
             && files.stream().allMatch(file -> file.deleteRowCount().isPresent());
     boolean isByKeys = keys.getFieldCount() > 0 && !isRaw;
     // Should a piece fall back, Paimon's reader would show only the masked keys.
-    boolean hidesKeys = !Collections.disjoint(SplitLayouts.maskedColumns(whole), keys.getFieldNames());
+    boolean hidesKeys =
+        !Collections.disjoint(SplitLayouts.maskedColumns(whole), keys.getFieldNames());
     if (isByKeys && (hidesKeys || !hasOneOrder())) {
       return uncut;
     }

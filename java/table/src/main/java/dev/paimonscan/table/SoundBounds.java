@@ -25,8 +25,8 @@ import org.apache.paimon.types.DataTypeRoot;
 
 /**
  * Weakens a filter until Paimon's planner loses no row by it. The manifest's bounds for an ORC file
- * are padded for CHAR, spoilt by NaN and cut to a timestamp's precision, and no option tells whether a table has such files. The
- * native reader prunes by the whole filter again.
+ * are padded for CHAR, spoilt by NaN and cut to a timestamp's precision, and no option tells
+ * whether a table has such files. The native reader prunes by the whole filter again.
  */
 final class SoundBounds {
   /** Literals are not padded to more than this. */
@@ -50,7 +50,8 @@ final class SoundBounds {
         filter instanceof LeafPredicate ? FilterJson.plainColumn((LeafPredicate) filter) : null;
     if (field == null
         || partitionKeys.contains(field.name())
-        || !(mayHoldFinerDigits(field) || field.type().isAnyOf(DataTypeRoot.CHAR, DataTypeRoot.FLOAT, DataTypeRoot.DOUBLE))) {
+        || !(mayHoldFinerDigits(field)
+            || field.type().isAnyOf(DataTypeRoot.CHAR, DataTypeRoot.FLOAT, DataTypeRoot.DOUBLE))) {
       return filter;
     }
     LeafPredicate leaf = (LeafPredicate) filter;
@@ -69,7 +70,8 @@ final class SoundBounds {
   }
 
   private static boolean mayHoldFinerDigits(FieldRef field) {
-    return field.type().is(DataTypeFamily.TIMESTAMP) && DataTypeChecks.getPrecision(field.type()) <= 6;
+    return field.type().is(DataTypeFamily.TIMESTAMP)
+        && DataTypeChecks.getPrecision(field.type()) <= 6;
   }
 
   /** A test that a value passes both as it is and truncated, if the value passes {@code leaf}. */

@@ -16,11 +16,15 @@ final class CatalogRules {
   private CatalogRules() {}
 
   static List<Split> around(List<Split> splits, Predicate filter, FieldRef inUpperCase) {
-    String mask = JsonSerdeUtil.toFlatJson(new UpperTransform(Collections.<Object>singletonList(inUpperCase)));
+    String mask =
+        JsonSerdeUtil.toFlatJson(
+            new UpperTransform(Collections.<Object>singletonList(inUpperCase)));
     TableQueryAuthResult rules =
         new TableQueryAuthResult(
             Collections.singletonList(JsonSerdeUtil.toFlatJson(filter)),
             Collections.singletonMap(inUpperCase.name(), mask));
-    return splits.stream().map(split -> new QueryAuthSplit(split, rules)).collect(Collectors.toList());
+    return splits.stream()
+        .map(split -> new QueryAuthSplit(split, rules))
+        .collect(Collectors.toList());
   }
 }

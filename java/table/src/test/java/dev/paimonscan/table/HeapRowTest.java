@@ -118,7 +118,8 @@ class HeapRowTest {
     String padding = String.join("", Collections.nCopies(1000, "x"));
     InternalRow[] rows = new InternalRow[600];
     Arrays.setAll(
-        rows, i -> Warehouse.row(i, i % 7 == 0 ? null : i / 100 % 2 == 0 ? i % 3 + padding : "" + i));
+        rows,
+        i -> Warehouse.row(i, i % 7 == 0 ? null : i / 100 % 2 == 0 ? i % 3 + padding : "" + i));
     warehouse.commit(table, rows);
     table = table.copy(Warehouse.options("paimon-scan.batch-rows=50"));
     Rows.assertSameAsPaimon(table, query -> query);

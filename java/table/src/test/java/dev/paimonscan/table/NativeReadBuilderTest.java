@@ -25,8 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TimeZone;
-import java.util.stream.Collectors;
-import org.apache.paimon.catalog.TableQueryAuthResult;
 import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.data.GenericRow;
 import org.apache.paimon.data.InternalRow;
@@ -34,20 +32,17 @@ import org.apache.paimon.data.Timestamp;
 import org.apache.paimon.fs.Path;
 import org.apache.paimon.predicate.FieldRef;
 import org.apache.paimon.predicate.PredicateBuilder;
-import org.apache.paimon.predicate.UpperTransform;
 import org.apache.paimon.reader.EmptyRecordReader;
 import org.apache.paimon.reader.RecordReader;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.Table;
 import org.apache.paimon.table.source.DataSplit;
-import org.apache.paimon.table.source.QueryAuthSplit;
 import org.apache.paimon.table.source.ReadBuilder;
 import org.apache.paimon.table.source.Split;
 import org.apache.paimon.table.source.StreamTableScan;
 import org.apache.paimon.table.source.TableRead;
 import org.apache.paimon.types.DataTypes;
 import org.apache.paimon.types.RowType;
-import org.apache.paimon.utils.JsonSerdeUtil;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -335,6 +330,11 @@ class NativeReadBuilderTest {
     ReadBuilder builder = NativeReadBuilder.strict(table);
     assertEquals(
         Arrays.asList("+I[b, 3, KEPT]"),
-        Rows.of(builder, CatalogRules.around(builder.newScan().plan().splits(), new PredicateBuilder(table.rowType()).greaterThan(1, 1), new FieldRef(2, "v", DataTypes.STRING()))));
+        Rows.of(
+            builder,
+            CatalogRules.around(
+                builder.newScan().plan().splits(),
+                new PredicateBuilder(table.rowType()).greaterThan(1, 1),
+                new FieldRef(2, "v", DataTypes.STRING()))));
   }
 }

@@ -119,7 +119,12 @@ class PiecesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"file.format=parquet", "file.format=orc", "primary-key=f0 bucket=1 write-only=true"})
+  @ValueSource(
+      strings = {
+        "file.format=parquet",
+        "file.format=orc",
+        "primary-key=f0 bucket=1 write-only=true"
+      })
   void piecesKeepRowFiltersAndMasks(String options) throws Exception {
     assumeFalse(Release.hostIsBefore(Release.V1_4));
     ReadBuilder builder = NativeReadBuilder.strict(written(options));
@@ -132,7 +137,8 @@ class PiecesTest {
   @Test
   void aMergeStaysWholeIfItsKeyIsMasked() throws Exception {
     assumeFalse(Release.hostIsBefore(Release.V1_4));
-    ReadBuilder builder = NativeReadBuilder.strict(written("primary-key=f1,f0 bucket=1 write-only=true"));
+    ReadBuilder builder =
+        NativeReadBuilder.strict(written("primary-key=f1,f0 bucket=1 write-only=true"));
     List<Split> splits = underRules(builder);
     assertEquals(splits, NativeReadBuilder.cut(builder, splits, SIZE));
   }

@@ -88,7 +88,8 @@ class SoundBoundsTest {
     for (int precision : new int[] {3, 6}) {
       for (String index : new String[] {"file-index.bitmap.columns=f0", "write-only=true"}) {
         RowType type = RowType.of(DataTypes.TIMESTAMP(precision));
-        Table table = warehouse.create("t" + precision + index.charAt(0), type, "file.format=orc", index);
+        Table table =
+            warehouse.create("t" + precision + index.charAt(0), type, "file.format=orc", index);
         List<InternalRow> rows = new ArrayList<>();
         for (int nano : nanos) {
           rows.add(Warehouse.row(Timestamp.fromEpochMillis(1000, nano)));
