@@ -153,15 +153,26 @@ typedef struct PaimonScanHost {
   void (*drop)(void *context);
   // Gives storage options for the store that holds `path`. It is called before the first use of a bucket, shortly
   // before the last answer expires, and, with `refused`, once the store has refused the last answer.
-  PaimonScanStatus (*credentials)(void *context, const char *path, bool refused, struct PaimonScanCredentials *answer, struct PaimonScanError *error);
+  PaimonScanStatus (*credentials)(void *context,
+                                  const char *path,
+                                  bool refused,
+                                  struct PaimonScanCredentials *answer,
+                                  struct PaimonScanError *error);
   // `PAIMON_SCAN_READ_AS_FALLBACK` or `PAIMON_SCAN_READ_ALWAYS`: when `read`, `size` and `list` are used.
   uint64_t read_mode;
   // Fills every buffer, in any order or at once. The ranges may be of several files. It needs `size`.
-  PaimonScanStatus (*read)(void *context, const struct PaimonScanRange *ranges, size_t count, struct PaimonScanError *error);
+  PaimonScanStatus (*read)(void *context,
+                           const struct PaimonScanRange *ranges,
+                           size_t count,
+                           struct PaimonScanError *error);
   // Gives the length of a file, where the table does not record it.
   PaimonScanStatus (*size)(void *context, const char *path, uint64_t *size, struct PaimonScanError *error);
   // Gives the direct children of a folder; none if there is no such folder. Only metadata tables need it.
-  PaimonScanStatus (*list)(void *context, const char *folder, const struct PaimonScanEntry **entries, size_t *count, struct PaimonScanError *error);
+  PaimonScanStatus (*list)(void *context,
+                           const char *folder,
+                           const struct PaimonScanEntry **entries,
+                           size_t *count,
+                           struct PaimonScanError *error);
   // Is asked before the scan allocates, and may refuse. It needs `release`. Both run on any thread, also at once.
   bool (*reserve)(void *context, size_t bytes);
   // Gives back granted bytes. All have been given back by the time of `drop`.
@@ -356,7 +367,7 @@ PaimonScanStatus paimon_scan_plan_storage(PaimonScanHandle plan,
                                           struct PaimonScanError *error);
 
 #ifdef __cplusplus
-} // extern "C"
-#endif // __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
 
-#endif /* PAIMON_SCAN_H */
+#endif  /* PAIMON_SCAN_H */
