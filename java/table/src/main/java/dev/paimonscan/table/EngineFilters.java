@@ -9,6 +9,8 @@ import org.apache.paimon.predicate.LeafPredicate;
 import org.apache.paimon.predicate.Predicate;
 import org.apache.paimon.types.DataType;
 import org.apache.paimon.types.DataTypeChecks;
+import org.apache.paimon.types.RowType;
+import org.apache.paimon.utils.JsonSerdeUtil;
 
 /**
  * Chooses the filters of a SQL engine that may be applied row by row. Paimon only prunes by them,
@@ -46,6 +48,11 @@ public final class EngineFilters {
         && Optional.ofNullable(FilterJson.plainColumn((LeafPredicate) filter))
             .filter(field -> columns.contains(field.name()) && comparesTheSame(field.type()))
             .isPresent();
+  }
+
+  /** The filter as a hint for a running scan. Parts that have no translation are left out. */
+  public static String hintJson(Predicate filter, RowType tableType) {
+    return JsonSerdeUtil.toFlatJson(new FilterJson(filter, tableType).json);
   }
 
   /** Whether SQL orders and equates values of this type as Paimon does. */

@@ -26,7 +26,11 @@ final class Settings {
   private ScanOptions scan = ScanOptions.defaults();
 
   Settings(Table table) {
-    options = TableParts.optionsOf(table);
+    this(TableParts.optionsOf(table));
+  }
+
+  Settings(Map<String, String> options) {
+    this.options = options;
     try {
       OwnOptions.check(options.keySet());
       isNative = OwnOptions.isOn(options, OwnOptions.NATIVE_ENABLED, true);
