@@ -219,5 +219,23 @@
         <test.jdk.flags>--add-opens=java.base/java.nio=ALL-UNNAMED</test.jdk.flags>
       </properties>
     </profile>
+    <!-- Trino needs JDK 25, whose folder this property names. Maven itself may run on JDK 17. -->
+    <profile>
+      <id>trino</id>
+      <activation>
+        <property>
+          <name>trino.jdk</name>
+        </property>
+      </activation>
+      <modules>
+        <module>trino</module>
+        <module>../tests/trino-cluster</module>
+      </modules>
+      <properties>
+        <trino.version>483</trino.version>
+        <!-- The first release that runs on JDK 25. -->
+        <trino.hadoop.version>3.4.3</trino.hadoop.version>
+      </properties>
+    </profile>
   </profiles>
 </project>
