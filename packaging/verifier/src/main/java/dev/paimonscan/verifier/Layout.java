@@ -68,8 +68,9 @@ final class Layout {
     }
     List<String> lines = Files.readAllLines(dist.root.resolve(CHECKSUMS));
     List<String> gone = new ArrayList<>(Text.all("^\\w+  (.*)$", String.join("\n", lines)));
-    for (String folder : List.of("archives", "engines", "jars", "sources")) {
-      for (Path file : dist.files(folder, "")) {
+    String trino = "engines/paimon-scan-trino-" + dist.version();
+    for (String folder : List.of("archives", "engines", trino, "jars", "sources")) {
+      for (Path file : dist.files(folder, folder.equals("engines") ? ".jar" : "")) {
         byte[] sum = MessageDigest.getInstance("SHA-256").digest(Files.readAllBytes(file));
         if (!gone.remove(dist.name(file))) {
           faults.add(dist.name(file), "is not in " + CHECKSUMS, REBUILD);
