@@ -3,7 +3,6 @@ package dev.paimonscan.trino.reading;
 import dev.paimonscan.MemoryAccount;
 import dev.paimonscan.Scan;
 import dev.paimonscan.ScanException;
-import dev.paimonscan.internal.Native;
 import dev.paimonscan.trino.handles.ScanSplit;
 import io.trino.spi.Page;
 import io.trino.spi.connector.ColumnHandle;
@@ -65,7 +64,7 @@ final class NativePages implements Pages, MemoryAccount {
         topBar.flatMap(bar -> bar.after(page)).flatMap(task::hint).ifPresent(scan::addFilterHint);
         return page;
       } finally {
-        Native.releaseBatch(struct.address());
+        Scan.releaseBatch(struct.address());
       }
     }
   }
