@@ -20,6 +20,8 @@ def scan_polars(table: str | os.PathLike[str], **settings: Unpack[Settings]) -> 
 
     from ._predicates import implied_filter
 
+    for key in settings.keys() & {"columns", "where", "order_by", "limit"}:
+        raise TypeError(f"scan_polars takes no {key!r}; use the frame's select(), filter(), sort() and head()")
     opened = Table(table, settings)
     schema = polars.DataFrame(opened.native.empty(opened.query())).schema
     # The reader tests the digits that "micros" drops, so its timestamps are not those that Polars sees.

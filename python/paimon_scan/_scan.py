@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from . import _native
-from ._settings import Settings, Table, Work, size, whole
+from ._settings import Settings, Table, Work, size, typed, whole
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -34,9 +34,15 @@ def scan(
         limit: The most rows to return.
     """
     names = [columns] if isinstance(columns, str) else None if columns is None else list(columns)
+    query = {
+        "columns": None if names is None else [typed("each of columns", name, str) for name in names],
+        "where": typed("where", where, str),
+        "orderBy": typed("order_by", order_by, str),
+        "limit": whole("limit", limit),
+    }
     opened = Table(table, settings)
     try:
-        plan = opened.native.plan(opened.query(columns=names, where=where, orderBy=order_by, limit=whole(limit)))
+        plan = opened.native.plan(opened.query(**query))
     finally:
         opened.native.cancel()
     return Scan(plan, opened.work)

@@ -33,7 +33,7 @@ class Settings(TypedDict, total=False):
     memory: int | str | None
     spill_folder: str | os.PathLike[str] | None
     timestamps: Literal["nanos", "micros", "struct", "exact"] | None
-    strings: Literal["utf8", "binary", "utf8-view", "binary-view"] | None
+    strings: Literal["utf8", "binary", "utf8-view", "binary-view", "utf8-dictionary"] | None
     maps: Literal["map", "list"] | None
 
 
@@ -54,37 +54,48 @@ class Table:
 
     def __init__(self, name: str | os.PathLike[str], settings: Settings) -> None:
         for key in settings.keys() - Settings.__optional_keys__:
-            near = get_close_matches(key, [*Settings.__optional_keys__, "columns", "where", "limit"], n=1)
+            near = get_close_matches(key, {*Settings.__optional_keys__, "columns", "where", "limit"} - {key}, n=1)
             raise TypeError(f"unexpected keyword argument {key!r}" + "".join(f"; did you mean {n!r}?" for n in near))
-        threads = whole(settings.get("threads"))
+        threads = whole("threads", settings.get("threads"))
         if threads is not None and threads < 1:
             raise InvalidError("threads must be 1 or more")
         self.work = Work(threads, size(settings.get("memory")), _path(settings.get("spill_folder")))
         self._shape = {
-            "rowKind": settings.get("row_kind"),
+            "rowKind": typed("row_kind", settings.get("row_kind"), bool),
             "output": {key: settings.get(key) for key in ("timestamps", "strings", "maps")},
         }
         time = settings.get("time")
+        if isinstance(time, float):
+            raise TypeError("time must be a datetime, text or whole epoch milliseconds, and not a float")
         chosen = {
             "warehouse": _path(settings.get("warehouse")),
-            "catalog": _texts(settings.get("catalog")),
-            "options": _texts(settings.get("options")),
-            "snapshot": whole(settings.get("snapshot")),
-            "tag": settings.get("tag"),
+            "catalog": _texts("catalog", settings.get("catalog")),
+            "options": _texts("options", settings.get("options")),
+            "snapshot": whole("snapshot", settings.get("snapshot")),
+            "tag": typed("tag", settings.get("tag"), str),
             "time": None if time is None else str(time),
-            "branch": settings.get("branch"),
-            "timeZone": settings.get("time_zone"),
-            "paimonVersion": settings.get("paimon_version"),
+            "branch": typed("branch", settings.get("branch"), str),
+            "timeZone": typed("time_zone", settings.get("time_zone"), str),
+            "paimonVersion": typed("paimon_version", settings.get("paimon_version"), str),
         }
-        storage = _texts(settings.get("storage"))
+        storage = _texts("storage", settings.get("storage"))
         self.native = _native.Table(os.fspath(name), json.dumps(chosen), storage, self.work.memory)
 
     def query(self, **parts: object) -> str:
         return json.dumps({**self._shape, **parts})
 
 
-def whole(number: SupportsIndex | None) -> int | None:
+def typed(name: str, value: object, kind: type) -> object:
+    """The argument, if it is `None` or of that kind."""
+    if value is None or isinstance(value, kind):
+        return value
+    raise TypeError(f"{name} must be a {kind.__name__}, and not {type(value).__name__}")
+
+
+def whole(name: str, number: SupportsIndex | None) -> int | None:
     """Also takes the integers of NumPy."""
+    if isinstance(number, bool) or not isinstance(number, SupportsIndex | None):
+        raise TypeError(f"{name} must be an integer, and not {type(number).__name__}")
     return None if number is None else operator.index(number)
 
 
@@ -96,7 +107,8 @@ def _path(path: str | os.PathLike[str] | None) -> str | None:
     return None if path is None else os.path.expanduser(path)
 
 
-def _texts(options: Mapping[str, object] | None) -> dict[str, str]:
+def _texts(name: str, options: Mapping[str, object] | None) -> dict[str, str]:
     """An option whose value is `None` is not set."""
+    typed(name, options, Mapping)
     given = {key: value for key, value in (options or {}).items() if value is not None}
     return {key: str(value).lower() if isinstance(value, bool) else str(value) for key, value in given.items()}

@@ -51,6 +51,10 @@ const OF_A_RANGE: [&str; 2] = ["incremental-between-scan-mode", "incremental-bet
 
 /// `branch` is one that the table's name gave.
 pub(crate) fn options(settings: &TableRequest, branch: Option<&str>) -> Result<Options> {
+    // Paimon would read the main branch, though this is more likely a shell variable that was not set.
+    if settings.branch.as_ref().is_some_and(|name| name.trim().is_empty()) {
+        return Err(Error::invalid("the branch's name is empty"));
+    }
     let mut options = settings.options.clone();
     options.retain(|key, _| !is_of_storage(key));
     options.keys().try_for_each(|key| check(key))?;

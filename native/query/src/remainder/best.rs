@@ -14,7 +14,7 @@ use super::{Order, operand};
 const BATCH_ROWS: usize = 4096;
 /// Rows are held, then joined, then picked.
 const COPIES: usize = 3;
-const WHAT: &str = "the first rows of the order";
+const WHAT: &str = "holding the first rows of the order, which a lower limit or fewer columns would shrink,";
 
 pub(super) struct Best {
     order: Vec<Order<usize>>,
@@ -57,7 +57,7 @@ impl Best {
     /// Leaves one batch, of the best rows. Those that tie stay in the order in which they came.
     fn sort(&mut self, operands: &[(Field, usize)]) -> Result<()> {
         let Some((first, memory)) = self.held.first().zip(self.memory.as_mut()) else { return Ok(()) };
-        let too_many = |error| Error::data(format!("{WHAT} do not fit one batch; lower the limit: {error}"));
+        let too_many = |error| Error::data(format!("the first rows of the order do not fit one batch; lower the limit: {error}"));
         let all = concat_batches(&first.schema(), &self.held).map_err(too_many)?;
         let values = operand::values(&all, operands)?;
         let key = |key: &Order<usize>| SortColumn {
