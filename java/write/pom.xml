@@ -116,6 +116,7 @@
               <compileSourceRoots>
                 <root>${project.basedir}/src/main/java</root>
                 <root>${project.basedir}/src/paimon-since-1.3/java</root>
+                <root>${project.basedir}/src/paimon-since-2.0/java</root>
                 <root>${project.basedir}/src/paimon-2.1/java</root>
               </compileSourceRoots>
             </configuration>

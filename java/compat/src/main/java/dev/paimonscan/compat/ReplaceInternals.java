@@ -2,6 +2,7 @@ package dev.paimonscan.compat;
 
 import static dev.paimonscan.compat.Release.V0_9;
 import static dev.paimonscan.compat.Release.V1_3;
+import static dev.paimonscan.compat.Release.V2_0;
 import static dev.paimonscan.compat.Release.V2_1;
 
 /** What safe replaces, and the table handles that survive them, reach in Paimon. */
@@ -9,12 +10,13 @@ public final class ReplaceInternals {
   private static final String NAME = "safe replaces";
   private static final String CATALOG_ENVIRONMENT = "org.apache.paimon.table.CatalogEnvironment";
 
-  public static final Feature FEATURE = Feature.of(NAME, V0_9, V1_3, V2_1);
+  public static final Feature FEATURE = Feature.of(NAME, V0_9, V1_3, V2_0, V2_1);
 
   /** The replace package is compiled once for each line, and asks for its own. */
   public static final Feature ON_0_9 = Feature.of(NAME, V0_9).needs(FEATURE);
 
   public static final Feature ON_1_3 = Feature.of(NAME, V1_3).needs(FEATURE);
+  public static final Feature ON_2_0 = Feature.of(NAME, V2_0).needs(FEATURE);
   public static final Feature ON_2_1 = Feature.of(NAME, V2_1).needs(FEATURE);
 
   public static final Reach ENVIRONMENT =
@@ -28,7 +30,7 @@ public final class ReplaceInternals {
           "wrapped",
           "org.apache.paimon.table.FileStoreTable");
   public static final Reach MODIFIES_PARTITIONS =
-      FEATURE.field(CATALOG_ENVIRONMENT, "supportsPartitionModification", "boolean").since(V2_1);
+      FEATURE.field(CATALOG_ENVIRONMENT, "supportsPartitionModification", "boolean").since(V2_0);
 
   // We override these or count on Paimon calling them, so a change would otherwise go unnoticed.
   static {

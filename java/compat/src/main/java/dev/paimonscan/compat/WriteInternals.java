@@ -2,6 +2,7 @@ package dev.paimonscan.compat;
 
 import static dev.paimonscan.compat.Release.V0_9;
 import static dev.paimonscan.compat.Release.V1_3;
+import static dev.paimonscan.compat.Release.V2_0;
 import static dev.paimonscan.compat.Release.V2_1;
 
 /** What exact merges and bucket counts reach in Paimon's writers and committers. */
@@ -19,7 +20,7 @@ public final class WriteInternals {
   private static final String REWRITER = COMPACT + "MergeTreeCompactRewriter";
 
   public static final Feature FEATURE =
-      Feature.of("exact merges and bucket counts", V0_9, V1_3, V2_1);
+      Feature.of("exact merges and bucket counts", V0_9, V1_3, V2_0, V2_1);
 
   /** The table inside one of Paimon's own decorators. */
   public static final Reach WRAPPED =
@@ -82,7 +83,7 @@ public final class WriteInternals {
           .field(P + "table.sink.CommitMessageImpl", "totalBuckets", "java.lang.Integer")
           .since(V1_3);
   public static final Reach SNAPSHOT_COMMIT =
-      FEATURE.field(STORE_COMMIT, "snapshotCommit", P + "catalog.SnapshotCommit").only(V1_3);
+      FEATURE.field(STORE_COMMIT, "snapshotCommit", P + "catalog.SnapshotCommit").only(V1_3, V2_0);
   public static final Reach COMMIT_LOCK =
       FEATURE.field(STORE_COMMIT, "lock", P + "operation.Lock").only(V0_9);
 

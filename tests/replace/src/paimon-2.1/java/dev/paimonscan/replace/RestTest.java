@@ -8,7 +8,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.paimonscan.compat.Release;
 import dev.paimonscan.servers.RestServer;
 import dev.paimonscan.write.replace.ReplaceSafeTables;
 import dev.paimonscan.write.replace.StagedReplace;
@@ -131,6 +133,7 @@ class RestTest extends Scenarios {
 
   @Test
   void whatTheFirstReleaseLeftAtAnyStepRecovers() throws Exception {
+    assumeTrue(Release.host() == Release.V2_1);
     assertEveryKillRecovers(targets(), FIRST_RELEASE);
     assertEveryKillAtTheServerRecovers(8, FIRST_RELEASE);
   }

@@ -3,7 +3,7 @@ package dev.paimonscan.write.replace;
 import dev.paimonscan.compat.ReplaceInternals;
 import org.apache.paimon.table.CatalogEnvironment;
 
-/** A copy of a catalog's environment, on Paimon 2.1. */
+/** A copy of a catalog's environment, from Paimon 2.0 on. */
 abstract class CopiedEnvironment extends CatalogEnvironment {
   private static final long serialVersionUID = 1L;
 

@@ -2,7 +2,7 @@ package dev.paimonscan.write.replace;
 
 import org.apache.paimon.table.FileStoreTable;
 
-/** A handle from {@link ReplaceSafeTables#load}, on Paimon 2.1. */
+/** A handle from {@link ReplaceSafeTables#load}, from Paimon 2.0 on. */
 final class BoundTable extends EnvironmentTable {
   private static final long serialVersionUID = 1L;
 

@@ -17,7 +17,7 @@ import org.apache.paimon.table.source.IncrementalSplit;
 import org.apache.paimon.table.source.QueryAuthSplit;
 import org.apache.paimon.table.source.Split;
 
-/** The calls that differ between Paimon's lines, for 2.1. */
+/** The calls that differ between Paimon's lines, from 2.0 on. */
 final class PaimonLine extends LaterLines {
   private PaimonLine() {}
 
@@ -26,7 +26,7 @@ final class PaimonLine extends LaterLines {
   }
 
   static void checkPrivileges(Catalog decorator, Identifier identifier) {
-    // This line has no catalog that checks them on the client.
+    Privileges.check(decorator, identifier);
   }
 
   /** The definition as {@code createTable} would check and store it. */
