@@ -16,8 +16,11 @@ import org.apache.paimon.catalog.DelegateCatalog;
 import org.apache.paimon.schema.Schema;
 import org.apache.paimon.spark.SparkCatalog;
 import org.apache.paimon.spark.SparkTable;
+import org.apache.paimon.spark.SparkUtils;
 import org.apache.paimon.spark.procedure.Procedure;
 import org.apache.paimon.table.FileStoreTable;
+import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.analysis.NoSuchNamespaceException;
 import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.catalyst.analysis.TableAlreadyExistsException;
@@ -84,6 +87,9 @@ final class Additions {
 
   /** Most procedures load their table as a query does, and so need nothing. */
   Procedure guard(Identifier name, Procedure stock) {
+    if (name.name().equalsIgnoreCase("fast_forward")) {
+      return new GuardedProcedure(stock, arguments -> fastForward(stock, arguments));
+    }
     if (!name.name().matches("(?i)copy|remove_unexisting_files")) {
       return stock;
     }
@@ -97,6 +103,16 @@ final class Additions {
             COMMITTING.remove();
           }
         });
+  }
+
+  /** It may remove the table's schema, which Paimon leaves in its cache and we refuse to write. */
+  private InternalRow[] fastForward(Procedure stock, InternalRow arguments) {
+    InternalRow[] result = stock.call(arguments);
+    outer.invalidateTable(
+        SparkUtils.catalogAndIdentifier(
+                "table", SparkSession.active(), arguments.getString(0), outer)
+            .identifier());
+    return result;
   }
 
   Table loadForWriting(Identifier name) throws NoSuchTableException {

@@ -126,6 +126,9 @@ final class RandomCalls {
           "ALTER TABLE %s SET TBLPROPERTIES ('bucket'='%d')".formatted(subject.name, buckets));
       sides.forgetHistory(subject.name);
       subject.startAnew(true);
+    } else if (form.startsWith("fast_forward")) {
+      // Paimon's own catalog would go on with a cached schema that no longer exists.
+      sides.run("REFRESH TABLE " + subject.name);
     } else if (form.startsWith("copy")) {
       sides.run("SELECT * FROM copied");
       sides.run("DROP TABLE IF EXISTS copied");
