@@ -8,7 +8,7 @@
     <version>0.1.0</version>
   </parent>
   <artifactId>paimon-scan-spark-3.5</artifactId>
-  <description>For Spark 3.5 with Paimon 0.9, or with the profile current-connector, 2.1</description>
+  <description>For Spark 3.5 with Paimon 0.9, or with the profile current-connector, 2.0 or 2.1</description>
 
   <properties>
     <spark.version>3.5.7</spark.version>
@@ -111,7 +111,7 @@
                 <configuration>
                   <compileSourceRoots>
                     <root>${project.basedir}/../src/test/java</root>
-                    <root>${project.basedir}/../src/test-3.5/java</root>
+                    <root>${project.basedir}/../src/test-0.9/java</root>
                     <root>${project.basedir}/../../write/src/test-lines/java</root>
                     <root>${project.basedir}/../../../tests/replace/src/test/java</root>
                   </compileSourceRoots>
@@ -125,15 +125,19 @@
     <!-- For a connector that you build or mirror yourself. -->
     <profile>
       <id>current-connector</id>
+      <properties>
+        <connector.version>${paimon.version}</connector.version>
+        <connector.line>2.1</connector.line>
+      </properties>
       <dependencies>
         <dependency>
           <groupId>dev.paimonscan</groupId>
-          <artifactId>paimon-scan-write</artifactId>
+          <artifactId>paimon-scan-table</artifactId>
         </dependency>
         <dependency>
           <groupId>org.apache.paimon</groupId>
           <artifactId>paimon-spark-3.5_2.12</artifactId>
-          <version>${paimon.version}</version>
+          <version>${connector.version}</version>
           <scope>provided</scope>
           <exclusions>
             <exclusion>
@@ -142,8 +146,53 @@
             </exclusion>
           </exclusions>
         </dependency>
+        <dependency>
+          <groupId>dev.paimonscan</groupId>
+          <artifactId>paimon-scan-s3proxy</artifactId>
+          <version>${project.version}</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.paimon</groupId>
+          <artifactId>paimon-s3</artifactId>
+          <version>1.4.2</version>
+          <scope>test</scope>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>org.apache.paimon</groupId>
+          <artifactId>paimon-core</artifactId>
+          <version>2.0.0</version>
+          <scope>test</scope>
+          <classifier>tests</classifier>
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>com.squareup.okhttp3</groupId>
+          <artifactId>mockwebserver</artifactId>
+          <version>4.12.0</version>
+          <scope>test</scope>
+        </dependency>
       </dependencies>
       <build>
+        <testResources>
+          <testResource>
+            <directory>../src/test/resources</directory>
+          </testResource>
+          <testResource>
+            <directory>../src/test-scans/resources</directory>
+          </testResource>
+        </testResources>
         <plugins>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
@@ -154,7 +203,13 @@
                   <compileSourceRoots>
                     <root>${project.basedir}/../src/main/java</root>
                     <root>${project.basedir}/../src/spark-3/java</root>
-                    <root>${project.basedir}/../src/paimon-2.1/java</root>
+                    <root>${project.basedir}/../src/scans/java</root>
+                    <root>${project.basedir}/../src/paimon-since-2.0/java</root>
+                    <root>${project.basedir}/../src/paimon-${connector.line}/java</root>
+                    <root>${project.basedir}/../../write/src/main/java</root>
+                    <root>${project.basedir}/../../write/src/paimon-since-1.3/java</root>
+                    <root>${project.basedir}/../../write/src/paimon-since-2.0/java</root>
+                    <root>${project.basedir}/../../write/src/paimon-${connector.line}/java</root>
                   </compileSourceRoots>
                 </configuration>
               </execution>
@@ -163,10 +218,17 @@
                 <configuration>
                   <compileSourceRoots>
                     <root>${project.basedir}/../src/test/java</root>
+                    <root>${project.basedir}/../src/test-scans/java</root>
                     <root>${project.basedir}/../src/test-3.5/java</root>
                     <root>${project.basedir}/../../write/src/test-lines/java</root>
                     <root>${project.basedir}/../../../tests/replace/src/test/java</root>
+                    <root>${project.basedir}/../../../tests/replace/src/paimon-2.1/java</root>
                   </compileSourceRoots>
+                  <testExcludes>
+                    <exclude>dev/paimonscan/replace/CostBenchmark.java</exclude>
+                    <exclude>dev/paimonscan/replace/Hive4Test.java</exclude>
+                    <exclude>dev/paimonscan/replace/OtherReleaseTest.java</exclude>
+                  </testExcludes>
                 </configuration>
               </execution>
             </executions>

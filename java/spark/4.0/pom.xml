@@ -110,7 +110,7 @@
         <directory>../src/test/resources</directory>
       </testResource>
       <testResource>
-        <directory>../src/test-4.0/resources</directory>
+        <directory>../src/test-scans/resources</directory>
       </testResource>
     </testResources>
     <plugins>
@@ -122,7 +122,9 @@
             <configuration>
               <compileSourceRoots>
                 <root>${project.basedir}/../src/main/java</root>
+                <root>${project.basedir}/../src/scans/java</root>
                 <root>${project.basedir}/../src/spark-4/java</root>
+                <root>${project.basedir}/../src/paimon-since-2.0/java</root>
                 <root>${project.basedir}/../src/paimon-2.1/java</root>
               </compileSourceRoots>
             </configuration>
@@ -132,6 +134,7 @@
             <configuration>
               <compileSourceRoots>
                 <root>${project.basedir}/../src/test/java</root>
+                <root>${project.basedir}/../src/test-scans/java</root>
                 <root>${project.basedir}/../src/test-4.0/java</root>
                 <root>${project.basedir}/../../../tests/replace/src/test/java</root>
               </compileSourceRoots>

@@ -1,7 +1,12 @@
 package dev.paimonscan.compat;
 
 import static dev.paimonscan.compat.Release.V0_9;
+import static dev.paimonscan.compat.Release.V2_0;
 import static dev.paimonscan.compat.Release.V2_1;
+
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
 
 /**
  * What the Spark jars reach in Spark and in Paimon's connector. Members that have no constant are
@@ -14,10 +19,16 @@ public final class SparkInternals {
   private static final String PLANS = SQL + "catalyst.plans.logical.";
   private static final String V2 = SQL + "execution.datasources.v2.";
   private static final String MAP = "scala.collection.immutable.Map";
-  private static final String SEQ = "scala.collection.immutable.Seq";
   private static final String OPTION = "scala.Option";
 
-  public static final Feature CATALOGS = Feature.of("writes through its catalogs", V0_9, V2_1);
+  /** The jar for Spark 3 is built for Scala 2.12, in which {@code Seq} means another class. */
+  private static final boolean IS_SPARK_3 = Engine.SPARK.version().orElse("").startsWith("3.");
+
+  private static final String SEQ =
+      IS_SPARK_3 ? "scala.collection.Seq" : "scala.collection.immutable.Seq";
+
+  public static final Feature CATALOGS =
+      Feature.of("writes through its catalogs", V0_9, V2_0, V2_1);
 
   public static final Reach PAIMON_CATALOG =
       CATALOGS.field(CONNECTOR + "SparkCatalog", "catalog", "org.apache.paimon.catalog.Catalog");
@@ -36,17 +47,27 @@ public final class SparkInternals {
   public static final Reach COPY_REPLACE =
       CATALOGS.onlyMethod(PLANS + "ReplaceTableAsSelect", "copy");
 
-  public static final Feature SCANS = Feature.of("native scans in Spark", V2_1);
+  public static final Feature SCANS = Feature.of("native scans in Spark", V2_0, V2_1);
+
+  /** The classes that run UPDATE, DELETE and MERGE as queries of their own. */
+  public static final List<String> ROW_LEVEL_COMMANDS =
+      Collections.unmodifiableList(
+          Arrays.asList(
+              CONNECTOR + "commands.DeleteFromPaimonTableCommand",
+              CONNECTOR + "commands.UpdatePaimonTableCommand",
+              CONNECTOR + "commands.UpdatePaimonDataEvolutionTableCommand",
+              CONNECTOR + "commands.MergeIntoPaimonTable",
+              CONNECTOR + "commands.MergeIntoPaimonDataEvolutionTable"));
 
   static {
     CATALOGS.type(PLANS + "ReplaceTable");
     CATALOGS.method(V2 + "DataSourceV2Strategy", "apply", PLANS + "LogicalPlan");
     CATALOGS.method(SQL + "ExperimentalMethods", "extraStrategies");
-    CATALOGS.method(CONNECTOR + "SparkTable$", "of", "org.apache.paimon.table.Table").since(V2_1);
-    CATALOGS.method(CONNECTOR + "write.PaimonWriteOptions", "OPERATION_OPTION").since(V2_1);
+    CATALOGS.method(CONNECTOR + "SparkTable$", "of", "org.apache.paimon.table.Table").since(V2_0);
+    CATALOGS.method(CONNECTOR + "write.PaimonWriteOptions", "OPERATION_OPTION").since(V2_0);
     String helper = SQL + "execution.PaimonTableAsSelectHelper$";
-    CATALOGS.method(helper, "isV1SaveAsTableOverwrite").since(V2_1);
-    CATALOGS.method(helper, "splitTableAndWriteOptions", MAP).since(V2_1);
+    CATALOGS.method(helper, "isV1SaveAsTableOverwrite").since(V2_0);
+    CATALOGS.method(helper, "splitTableAndWriteOptions", MAP).since(V2_0);
     CATALOGS.onlyMethod(CONNECTOR + "util.OptionUtils", "copyWithSQLConf");
 
     SCANS.constructor(
@@ -109,7 +130,6 @@ public final class SparkInternals {
           "requiredSchema",
           "pushedPartitionFilters",
           "inputSplits",
-          "preserveDataGrouping",
           "metadataFields",
           "pushedDataFilters",
           "pushedLimit",
@@ -122,13 +142,40 @@ public final class SparkInternals {
         }) {
       SCANS.method(CONNECTOR + "PaimonScan", getter);
     }
+    SCANS.method(CONNECTOR + "PaimonScan", "preserveDataGrouping").since(V2_1);
+    SCANS.method(CONNECTOR + "PaimonScan", "bucketedScanDisabled").before(V2_1);
+    SCANS.type(CONNECTOR + "execution.adaptive.DisableUnnecessaryPaimonBucketedScan").before(V2_1);
     String split = "org.apache.paimon.table.source.Split";
     SCANS.method(CONNECTOR + "PaimonInputPartition", "splits");
     SCANS.method(CONNECTOR + "PaimonInputPartition", "apply", split);
     SCANS.method(CONNECTOR + "PaimonInputPartition", "apply", SEQ);
     SCANS.onlyMethod(CONNECTOR + "PaimonPartitionReaderFactory", "copy");
+    String grouping = V2 + "StoragePartitionJoinParams";
+    if (IS_SPARK_3) {
+      SCANS.constructor(grouping, OPTION, OPTION, "boolean", "boolean");
+    } else {
+      SCANS.constructor(grouping, OPTION, OPTION, OPTION, OPTION, "boolean", "boolean");
+    }
     SCANS.constructor(
-        V2 + "StoragePartitionJoinParams", OPTION, OPTION, OPTION, OPTION, "boolean", "boolean");
+        SQL + "catalyst.streaming.StreamingRelationV2",
+        OPTION,
+        "java.lang.String",
+        SQL + "connector.catalog.Table",
+        SQL + "util.CaseInsensitiveStringMap",
+        SEQ,
+        OPTION,
+        OPTION,
+        OPTION);
+    SCANS.constructor(
+        CONNECTOR + "sources.PaimonMicroBatchStream",
+        "org.apache.paimon.table.DataTable",
+        "org.apache.paimon.table.source.ReadBuilder",
+        "java.lang.String");
+    SCANS.method(SQL + "PaimonUtils", "setInputFileName", "java.lang.String");
+    SCANS.method(SQL + "PaimonUtils", "unsetInputFileName");
+    SCANS.type(SQL + "connector.write.RowLevelOperationTable");
+    ROW_LEVEL_COMMANDS.forEach(SCANS::type);
+    SCANS.method(CONNECTOR + "data.SparkInternalRow", "create", "org.apache.paimon.types.RowType");
     SCANS.method(CONNECTOR + "util.OptionUtils", "legacyTimestampMappingEnabled");
     for (String metric : new String[] {"NumSplits", "PartitionSize", "ReadBatchTime"}) {
       SCANS.constructor(CONNECTOR + "Paimon" + metric + "TaskMetric", "long");

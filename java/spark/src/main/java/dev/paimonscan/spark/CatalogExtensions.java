@@ -49,6 +49,6 @@ public final class CatalogExtensions extends AbstractFunction1<SparkSessionExten
     if (!Jar.whyNoWrites().isPresent()) {
       ReplaceStrategy.inject(extensions);
     }
-    SparkLine.injectScans(extensions, scansInAnyCatalog);
+    ScanRules.inject(extensions, scansInAnyCatalog);
   }
 }

@@ -2,10 +2,13 @@ package dev.paimonscan.spark;
 
 import org.apache.spark.sql.ExperimentalMethods;
 import org.apache.spark.sql.SparkSession;
-import org.apache.spark.sql.SparkSessionExtensions;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.SpecializedGetters;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Strategy;
+import org.apache.spark.sql.execution.datasources.v2.StoragePartitionJoinParams;
+import scala.Option;
 import scala.collection.immutable.List;
 
 /** The calls that differ between Spark's lines, for 3.5. */
@@ -22,10 +25,11 @@ final class SparkLine {
     return new DataSourceV2Strategy(session).apply(plan).toList();
   }
 
-  static void injectScans(SparkSessionExtensions extensions, boolean inAnyCatalog) {
-    if (inAnyCatalog) {
-      Jar.warn(
-          "Paimon's reader reads all tables", "paimon-scan has native scans on Spark 4.0 only");
-    }
+  static StoragePartitionJoinParams noGrouping() {
+    return new StoragePartitionJoinParams(Option.empty(), Option.empty(), false, false);
+  }
+
+  static InternalRow variantParts(SpecializedGetters holder, int place) {
+    throw new UnsupportedOperationException("Spark 3.5 has no variant type");
   }
 }

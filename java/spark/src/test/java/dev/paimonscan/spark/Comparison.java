@@ -116,7 +116,8 @@ final class Comparison implements AutoCloseable {
     System.out.println(summary);
     assertTrue(failures < log.size() / 2, summary);
     for (Side side : sides) {
-      assertEquals(side != stock && SparkLine.LINE.equals("4.0"), side.nativeSplits > 0, side.name);
+      assertEquals(
+          side != stock && !Connector.RELEASE.equals("V0_9"), side.nativeSplits > 0, side.name);
     }
   }
 

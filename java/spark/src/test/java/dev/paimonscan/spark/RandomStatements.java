@@ -14,7 +14,7 @@ import org.apache.paimon.types.DataField;
  * depends on the order of rows. Some fail, and must then fail alike.
  */
 final class RandomStatements {
-  private static final boolean CURRENT = Connector.RELEASE.equals("V2_1");
+  private static final boolean CURRENT = !Connector.RELEASE.equals("V0_9");
 
   private static final List<String> TYPES =
       List.of(

@@ -3,6 +3,7 @@ package dev.paimonscan.spark;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.paimonscan.compat.Release;
 import dev.paimonscan.servers.CatalogServer;
 import dev.paimonscan.servers.HiveMetastore;
 import dev.paimonscan.servers.RestServer;
@@ -30,7 +31,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  *
  * <p>The scripts are in the resources' {@code statements/CATALOG}. A statement goes on in indented
  * lines. It must succeed in Paimon, unless it begins with {@code FAILS}. One that begins with a
- * release in brackets is for that connector alone.
+ * release in brackets is for that connector alone, and {@code [2]} stands for 2.0 and 2.1.
  */
 class StatementsTest {
   private static final Map<String, CatalogServer> SERVERS = new HashMap<>();
@@ -108,11 +109,12 @@ class StatementsTest {
   }
 
   private static List<String> statements(String script) throws IOException, URISyntaxException {
-    String own = Connector.RELEASE.equals("V2_1") ? "[2.1] " : "[0.9] ";
+    String own = Release.valueOf(Connector.RELEASE).number;
+    String marks = own.equals("0.9") ? own : "2|" + own;
     return Files.readString(root().resolve(script))
         .replaceAll("\n +", " ")
         .lines()
-        .map(line -> line.startsWith(own) ? line.substring(own.length()) : line)
+        .map(line -> line.replaceFirst("^\\[(" + marks + ")] ", ""))
         .filter(line -> line.matches("[A-Z].*"))
         .toList();
   }
