@@ -22,6 +22,7 @@ import org.apache.paimon.table.Table;
 import org.apache.paimon.table.sink.BatchTableCommit;
 import org.apache.paimon.table.sink.BatchTableWrite;
 import org.apache.paimon.table.sink.BatchWriteBuilder;
+import org.apache.paimon.table.sink.TableWrite;
 import org.apache.paimon.types.DataTypes;
 import org.apache.paimon.types.RowKind;
 import org.apache.paimon.types.RowType;
@@ -96,7 +97,9 @@ final class Warehouse {
   void commit(Table table, InternalRow... rows) throws Exception {
     BatchWriteBuilder builder = table.newBatchWriteBuilder();
     BatchTableWrite write = builder.newWrite();
-    write.withIOManager(IOManager.create(new File(folder, "spilled").getPath()));
+    // Through the interface that has this method in all releases.
+    TableWrite ofAnyKind = write;
+    ofAnyKind.withIOManager(IOManager.create(new File(folder, "spilled").getPath()));
     BatchTableCommit commit = builder.newCommit();
     for (InternalRow row : rows) {
       write.write(row);
