@@ -12,6 +12,7 @@
 
   <properties>
     <spark.version>3.5.7</spark.version>
+    <test.classes>test-classes</test.classes>
   </properties>
 
   <dependencies>
@@ -46,6 +47,8 @@
   </dependencies>
 
   <build>
+    <!-- Maven would leave one profile's test resources for the other to find. -->
+    <testOutputDirectory>${project.build.directory}/${test.classes}</testOutputDirectory>
     <plugins>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
@@ -128,6 +131,7 @@
       <properties>
         <connector.version>${paimon.version}</connector.version>
         <connector.line>2.1</connector.line>
+        <test.classes>test-classes-current</test.classes>
       </properties>
       <dependencies>
         <dependency>
