@@ -1,7 +1,6 @@
 package dev.paimonscan.spark;
 
 import dev.paimonscan.Scan;
-import dev.paimonscan.internal.Native;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.spark.TaskContext;
@@ -46,7 +45,7 @@ final class NativeBatches implements SplitBatches {
       metadata.check(columns);
       return batch;
     } finally {
-      Native.releaseBatch(array);
+      Scan.releaseBatch(array);
       Platform.freeMemory(array);
       nanos += System.nanoTime() - start;
     }
