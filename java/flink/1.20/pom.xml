@@ -131,7 +131,7 @@
                 <include>**/flink/*.java</include>
                 <include>**/write/*.java</include>
                 <include>**/write/internal/**/*.java</include>
-                <include>**/write/replace/*.java</include>
+                <include>**/write/replace/**/*.java</include>
               </includes>
             </configuration>
           </execution>

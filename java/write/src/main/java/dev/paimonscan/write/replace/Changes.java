@@ -2,6 +2,9 @@ package dev.paimonscan.write.replace;
 
 import dev.paimonscan.compat.Call;
 import dev.paimonscan.compat.StandIn;
+import dev.paimonscan.write.replace.internal.paimon.PaimonLine;
+import dev.paimonscan.write.replace.internal.schemas.Pin;
+import dev.paimonscan.write.replace.internal.schemas.Pins;
 import java.util.HashSet;
 import java.util.Objects;
 import java.util.Set;

@@ -1,5 +1,9 @@
 package dev.paimonscan.write.replace;
 
+import dev.paimonscan.write.replace.internal.job.Job;
+import dev.paimonscan.write.replace.internal.paimon.PaimonLine;
+import dev.paimonscan.write.replace.internal.schemas.Pin;
+import dev.paimonscan.write.replace.internal.schemas.Pins;
 import java.io.Serializable;
 import java.util.List;
 import java.util.stream.Collectors;

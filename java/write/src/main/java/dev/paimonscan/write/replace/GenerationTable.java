@@ -1,6 +1,9 @@
 package dev.paimonscan.write.replace;
 
 import dev.paimonscan.write.internal.DecoratedTable;
+import dev.paimonscan.write.replace.internal.paimon.PaimonLine;
+import dev.paimonscan.write.replace.internal.schemas.Pins;
+import dev.paimonscan.write.replace.internal.schemas.TimeTravel;
 import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.apache.paimon.CoreOptions.StartupMode;

@@ -1,5 +1,10 @@
 package dev.paimonscan.write.replace;
 
+import dev.paimonscan.write.replace.internal.job.Change;
+import dev.paimonscan.write.replace.internal.job.Job;
+import dev.paimonscan.write.replace.internal.job.MarkFiles;
+import dev.paimonscan.write.replace.internal.paimon.PaimonLine;
+import dev.paimonscan.write.replace.internal.schemas.Pins;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;

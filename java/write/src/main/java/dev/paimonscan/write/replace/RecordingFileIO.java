@@ -1,5 +1,7 @@
 package dev.paimonscan.write.replace;
 
+import dev.paimonscan.write.replace.internal.files.CreatedFiles;
+import dev.paimonscan.write.replace.internal.files.Storage;
 import java.io.IOException;
 import org.apache.paimon.catalog.CatalogContext;
 import org.apache.paimon.fs.FileIO;
@@ -13,7 +15,7 @@ import org.apache.paimon.fs.SeekableInputStream;
  * Puts each file that is made outside a job's folder on record. A task that outlives its aborted
  * job fails here, and leaves nothing.
  */
-final class RecordingFileIO implements FileIO {
+public final class RecordingFileIO implements FileIO {
   private static final long serialVersionUID = 1L;
 
   private final FileIO io;
@@ -23,7 +25,7 @@ final class RecordingFileIO implements FileIO {
   /** The file that exists while the job is open, or {@code null} to write regardless. */
   private final Path open;
 
-  RecordingFileIO(FileIO io, Path folder, Path notes, Path open) {
+  public RecordingFileIO(FileIO io, Path folder, Path notes, Path open) {
     this.io = io;
     this.folder = folder;
     this.notes = notes;

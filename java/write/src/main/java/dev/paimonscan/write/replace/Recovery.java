@@ -1,5 +1,9 @@
 package dev.paimonscan.write.replace;
 
+import dev.paimonscan.write.replace.internal.catalogs.Host;
+import dev.paimonscan.write.replace.internal.job.Ending;
+import dev.paimonscan.write.replace.internal.job.Job;
+import dev.paimonscan.write.replace.internal.schemas.Pin;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

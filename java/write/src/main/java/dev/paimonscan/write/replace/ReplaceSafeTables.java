@@ -1,5 +1,12 @@
 package dev.paimonscan.write.replace;
 
+import dev.paimonscan.write.replace.internal.catalogs.Host;
+import dev.paimonscan.write.replace.internal.paimon.Copies;
+import dev.paimonscan.write.replace.internal.paimon.Line;
+import dev.paimonscan.write.replace.internal.paimon.PaimonLine;
+import dev.paimonscan.write.replace.internal.schemas.Pin;
+import dev.paimonscan.write.replace.internal.schemas.Pins;
+import dev.paimonscan.write.replace.internal.schemas.TimeTravel;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;

@@ -1,5 +1,8 @@
 package dev.paimonscan.write.replace;
 
+import dev.paimonscan.write.replace.internal.paimon.PaimonLine;
+import dev.paimonscan.write.replace.internal.schemas.Pin;
+import dev.paimonscan.write.replace.internal.schemas.Pins;
 import java.util.List;
 import java.util.function.BiPredicate;
 import org.apache.paimon.Snapshot;

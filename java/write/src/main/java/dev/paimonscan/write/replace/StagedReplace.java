@@ -1,6 +1,20 @@
 package dev.paimonscan.write.replace;
 
 import dev.paimonscan.compat.OwnOptions;
+import dev.paimonscan.write.replace.internal.catalogs.Host;
+import dev.paimonscan.write.replace.internal.files.StagedFiles;
+import dev.paimonscan.write.replace.internal.job.Change;
+import dev.paimonscan.write.replace.internal.job.Ending;
+import dev.paimonscan.write.replace.internal.job.Fold;
+import dev.paimonscan.write.replace.internal.job.Handles;
+import dev.paimonscan.write.replace.internal.job.Job;
+import dev.paimonscan.write.replace.internal.paimon.PaimonLine;
+import dev.paimonscan.write.replace.internal.schemas.Definition;
+import dev.paimonscan.write.replace.internal.schemas.Pin;
+import dev.paimonscan.write.replace.internal.schemas.Pins;
+import dev.paimonscan.write.replace.internal.snapshots.RunningJobs;
+import dev.paimonscan.write.replace.internal.snapshots.Snapshots;
+import dev.paimonscan.write.replace.internal.snapshots.Tags;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.ConcurrentModificationException;

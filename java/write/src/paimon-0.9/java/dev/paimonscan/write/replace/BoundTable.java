@@ -2,6 +2,8 @@ package dev.paimonscan.write.replace;
 
 import dev.paimonscan.compat.Call;
 import dev.paimonscan.compat.StandIn;
+import dev.paimonscan.write.replace.internal.paimon.Copies;
+import dev.paimonscan.write.replace.internal.snapshots.Barrier;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.paimonscan.write.replace;
 
+import dev.paimonscan.write.replace.internal.paimon.Copies;
 import org.apache.paimon.table.CatalogEnvironment;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.sink.TableCommitImpl;

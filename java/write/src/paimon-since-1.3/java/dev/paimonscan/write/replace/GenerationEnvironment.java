@@ -1,6 +1,7 @@
 package dev.paimonscan.write.replace;
 
 import dev.paimonscan.compat.StandIn;
+import dev.paimonscan.write.replace.internal.snapshots.RunningJobs;
 import java.util.Optional;
 import org.apache.paimon.Snapshot;
 import org.apache.paimon.catalog.Identifier;
