@@ -60,7 +60,7 @@
         <includes>
           <include>known.txt</include>
         </includes>
-        <targetPath>dev/paimonscan/table</targetPath>
+        <targetPath>dev/paimonscan/table/internal/descriptor</targetPath>
       </resource>
     </resources>
     <plugins>

@@ -1,8 +1,8 @@
 package dev.paimonscan.flink;
 
 import dev.paimonscan.table.NativeReadBuilder;
-import dev.paimonscan.table.Pieces;
-import dev.paimonscan.table.ReadCheck;
+import dev.paimonscan.table.internal.engines.ReadCheck;
+import dev.paimonscan.table.internal.pieces.Pieces;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package dev.paimonscan.flink;
 
-import dev.paimonscan.table.ReadCheck;
+import dev.paimonscan.table.internal.engines.ReadCheck;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.paimon.table.FileStoreTable;
 

@@ -1,6 +1,6 @@
 package dev.paimonscan.flink;
 
-import dev.paimonscan.table.EngineFilters;
+import dev.paimonscan.table.internal.engines.EngineFilters;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;

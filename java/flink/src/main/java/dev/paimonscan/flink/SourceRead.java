@@ -2,8 +2,8 @@ package dev.paimonscan.flink;
 
 import dev.paimonscan.compat.OwnOptions;
 import dev.paimonscan.table.NativeReadBuilder;
-import dev.paimonscan.table.Pieces;
 import dev.paimonscan.table.ReadMetrics;
+import dev.paimonscan.table.internal.pieces.Pieces;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;

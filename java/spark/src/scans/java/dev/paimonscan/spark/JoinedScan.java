@@ -1,6 +1,6 @@
 package dev.paimonscan.spark;
 
-import dev.paimonscan.table.EngineFilters;
+import dev.paimonscan.table.internal.engines.EngineFilters;
 import java.util.Arrays;
 import java.util.stream.Stream;
 import org.apache.paimon.spark.PaimonScan;

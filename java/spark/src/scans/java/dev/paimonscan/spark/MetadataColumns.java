@@ -1,7 +1,7 @@
 package dev.paimonscan.spark;
 
 import dev.paimonscan.ScanException.Unsupported;
-import dev.paimonscan.table.ColumnarRead;
+import dev.paimonscan.table.internal.engines.ColumnarRead;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -1,7 +1,7 @@
 package dev.paimonscan.spark;
 
 import dev.paimonscan.Scan;
-import dev.paimonscan.table.ColumnarRead;
+import dev.paimonscan.table.internal.engines.ColumnarRead;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;

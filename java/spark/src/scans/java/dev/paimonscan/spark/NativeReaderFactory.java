@@ -1,6 +1,6 @@
 package dev.paimonscan.spark;
 
-import dev.paimonscan.table.Pieces;
+import dev.paimonscan.table.internal.pieces.Pieces;
 import org.apache.paimon.spark.PaimonInputPartition;
 import org.apache.paimon.spark.PaimonPartitionReaderFactory;
 import org.apache.paimon.table.source.ReadBuilder;

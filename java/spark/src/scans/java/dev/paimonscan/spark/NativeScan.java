@@ -1,9 +1,9 @@
 package dev.paimonscan.spark;
 
 import dev.paimonscan.compat.OwnOptions;
-import dev.paimonscan.table.ColumnarRead;
-import dev.paimonscan.table.EngineFilters;
 import dev.paimonscan.table.NativeReadBuilder;
+import dev.paimonscan.table.internal.engines.ColumnarRead;
+import dev.paimonscan.table.internal.engines.EngineFilters;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;

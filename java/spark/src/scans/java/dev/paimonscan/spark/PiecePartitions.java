@@ -1,6 +1,6 @@
 package dev.paimonscan.spark;
 
-import dev.paimonscan.table.Pieces;
+import dev.paimonscan.table.internal.pieces.Pieces;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.paimonscan.spark;
 
-import dev.paimonscan.table.Pieces;
+import dev.paimonscan.table.internal.pieces.Pieces;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;

@@ -7,22 +7,22 @@ import org.apache.paimon.table.source.Split;
 
 /**
  * Our split of a metadata table, which fixes all that a worker sees. {@code docs/system-tables.md}
- * gives its JSON.
+ * gives its JSON. It is no API, but engines serialize it, so it keeps its name and package.
  */
-final class MetadataSplit implements Split {
+public final class MetadataSplit implements Split {
   private static final long serialVersionUID = 1L;
 
   private final String json;
 
   /** Whether it stands for all of the table's rows, and not for a share of them. */
-  final boolean whole;
+  public final boolean whole;
 
-  MetadataSplit(String json, boolean whole) {
+  public MetadataSplit(String json, boolean whole) {
     this.json = json;
     this.whole = whole;
   }
 
-  byte[] bytes() {
+  public byte[] bytes() {
     return ("SCANMETA" + json).getBytes(UTF_8);
   }
 

@@ -1,6 +1,10 @@
 package dev.paimonscan.table;
 
 import dev.paimonscan.ScanException.Unsupported;
+import dev.paimonscan.table.internal.builder.BuilderHandler;
+import dev.paimonscan.table.internal.builder.TableParts;
+import dev.paimonscan.table.internal.pieces.Pieces;
+import dev.paimonscan.table.internal.reading.Fallbacks;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -49,7 +49,8 @@ public final class ReadMetrics {
             table, none -> new ReadMetrics(registry.createTableMetricGroup("nativeScan", table)));
   }
 
-  void add(Map<String, Long> scan) {
+  /** Counts a native scan, by its metrics. */
+  public void add(Map<String, Long> scan) {
     totals.replaceAll((name, total) -> total + scan.getOrDefault(name, 0L));
   }
 

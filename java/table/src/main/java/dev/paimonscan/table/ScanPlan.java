@@ -2,6 +2,14 @@ package dev.paimonscan.table;
 
 import dev.paimonscan.ScanException;
 import dev.paimonscan.ScanHost;
+import dev.paimonscan.table.internal.builder.BuilderHandler;
+import dev.paimonscan.table.internal.builder.Generation;
+import dev.paimonscan.table.internal.builder.TableParts;
+import dev.paimonscan.table.internal.descriptor.DescriptorJson;
+import dev.paimonscan.table.internal.descriptor.SplitBytes;
+import dev.paimonscan.table.internal.pieces.Pieces;
+import dev.paimonscan.table.internal.planning.FallbackPartitions;
+import dev.paimonscan.table.internal.storage.StorageOptions;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -2,6 +2,11 @@ package dev.paimonscan.table;
 
 import dev.paimonscan.ScanHost;
 import dev.paimonscan.compat.OwnOptions;
+import dev.paimonscan.table.internal.builder.TableParts;
+import dev.paimonscan.table.internal.reading.Fallbacks;
+import dev.paimonscan.table.internal.storage.FileIoOptions;
+import dev.paimonscan.table.internal.storage.HostThreads;
+import dev.paimonscan.table.internal.storage.StorageOptions;
 import java.io.EOFException;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -29,7 +34,8 @@ public final class TableHost implements ScanHost {
   private final StorageOptions storage;
   private volatile RESTToken lastToken;
 
-  TableHost(FileStoreTable table, StorageOptions storage) {
+  /** For the adapter itself; no API. */
+  public TableHost(FileStoreTable table, StorageOptions storage) {
     this.table = table;
     this.storage = storage;
   }

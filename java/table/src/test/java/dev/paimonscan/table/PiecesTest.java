@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.paimonscan.compat.Release;
+import dev.paimonscan.table.internal.pieces.Pieces;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.paimonscan.ScanException;
+import dev.paimonscan.table.internal.reading.FallbackReader;
 import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;

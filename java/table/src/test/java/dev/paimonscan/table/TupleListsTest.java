@@ -2,6 +2,7 @@ package dev.paimonscan.table;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.paimonscan.table.internal.descriptor.TupleLists;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.paimon.data.GenericRow;

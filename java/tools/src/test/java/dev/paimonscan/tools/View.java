@@ -1,7 +1,7 @@
 package dev.paimonscan.tools;
 
 import dev.paimonscan.table.NativeReadBuilder;
-import dev.paimonscan.table.Pieces;
+import dev.paimonscan.table.internal.pieces.Pieces;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -3,7 +3,7 @@ package dev.paimonscan.trino.catalog;
 import static io.trino.spi.StandardErrorCode.CONFIGURATION_INVALID;
 
 import dev.paimonscan.ScanException;
-import dev.paimonscan.table.WorkerSettings;
+import dev.paimonscan.table.internal.engines.WorkerSettings;
 import dev.paimonscan.trino.Failure;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;

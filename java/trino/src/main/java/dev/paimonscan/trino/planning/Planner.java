@@ -2,11 +2,11 @@ package dev.paimonscan.trino.planning;
 
 import dev.paimonscan.ScanException;
 import dev.paimonscan.ScanHost;
-import dev.paimonscan.table.ColumnarRead;
 import dev.paimonscan.table.NativeReadBuilder;
-import dev.paimonscan.table.Pieces;
 import dev.paimonscan.table.ScanPlan;
-import dev.paimonscan.table.WorkerSettings;
+import dev.paimonscan.table.internal.engines.ColumnarRead;
+import dev.paimonscan.table.internal.engines.WorkerSettings;
+import dev.paimonscan.table.internal.pieces.Pieces;
 import dev.paimonscan.trino.Failure;
 import dev.paimonscan.trino.SessionProperties;
 import dev.paimonscan.trino.catalog.SeenTable;

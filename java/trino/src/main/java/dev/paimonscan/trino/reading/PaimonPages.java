@@ -2,7 +2,7 @@ package dev.paimonscan.trino.reading;
 
 import dev.paimonscan.compat.OwnOptions;
 import dev.paimonscan.table.NativeReadBuilder;
-import dev.paimonscan.table.Pieces;
+import dev.paimonscan.table.internal.pieces.Pieces;
 import dev.paimonscan.trino.handles.ScanSplit;
 import io.trino.spi.Page;
 import io.trino.spi.PageBuilder;

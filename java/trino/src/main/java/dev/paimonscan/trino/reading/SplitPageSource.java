@@ -1,7 +1,7 @@
 package dev.paimonscan.trino.reading;
 
 import dev.paimonscan.ScanException;
-import dev.paimonscan.table.ColumnarRead;
+import dev.paimonscan.table.internal.engines.ColumnarRead;
 import dev.paimonscan.trino.Failure;
 import dev.paimonscan.trino.handles.Column;
 import dev.paimonscan.trino.handles.ScanSplit;

@@ -1,6 +1,6 @@
 package dev.paimonscan.trino.types;
 
-import dev.paimonscan.table.EngineFilters;
+import dev.paimonscan.table.internal.engines.EngineFilters;
 import dev.paimonscan.trino.handles.Column;
 import dev.paimonscan.trino.handles.ScanHandle;
 import io.airlift.slice.Slice;
