@@ -73,10 +73,10 @@ impl Copier<'_, '_, '_> {
             DataType::Binary => self.binary(first, array.as_binary()),
             DataType::Dictionary(_, values) if **values == DataType::Binary => {
                 let dictionary = array.as_dictionary::<Int32Type>();
-                let keys = dictionary.keys().values();
-                match keys.iter().zip(0..).fold(true, |all, (&key, row)| all & (key == row)) {
+                // A scan numbers the values in the order of the rows, so then each key is its row.
+                match dictionary.values().len() == array.len() {
                     true => self.slots.set_element(self.env, first + KEYS, JObject::null())?,
-                    false => self.refill(first + KEYS, keys)?,
+                    false => self.refill(first + KEYS, dictionary.keys().values())?,
                 }
                 self.binary(first, dictionary.values().as_binary())
             }

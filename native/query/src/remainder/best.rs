@@ -57,7 +57,8 @@ impl Best {
     /// Leaves one batch, of the best rows. Those that tie stay in the order in which they came.
     fn sort(&mut self, operands: &[(Field, usize)]) -> Result<()> {
         let Some((first, memory)) = self.held.first().zip(self.memory.as_mut()) else { return Ok(()) };
-        let too_many = |error| Error::data(format!("the first rows of the order do not fit one batch; lower the limit: {error}"));
+        let too_many =
+            |error| Error::data(format!("the first rows of the order do not fit one batch; lower the limit: {error}"));
         let all = concat_batches(&first.schema(), &self.held).map_err(too_many)?;
         let values = operand::values(&all, operands)?;
         let key = |key: &Order<usize>| SortColumn {

@@ -11,37 +11,45 @@ use arrow::datatypes::{DataType as ArrowType, Int32Type};
 use paimon_scan_error::{Error, Result};
 
 use super::arrays::export;
-use super::pack::cleared;
 
 /// Copying a shorter value costs less than finding out whether it repeats.
 const LONG_VALUE: usize = 256;
 
 type Keys<T> = HashMap<T, i32, ahash::RandomState>;
 
+/// Keys are given in the order of the rows, so with as many values as rows, each row's key is its number.
+///
 /// Text gets distinct values, which hosts group by. Bytes share only what saves time: long values that are one view.
 pub(super) fn encode(array: &BinaryViewArray, nulls: Option<NullBuffer>, values: &ArrowType) -> Result<ArrayRef> {
-    let views = cleared(array);
     let is_text = *values == ArrowType::Utf8;
-    let (keys, entries): (Vec<i32>, ArrayRef) =
-        if !is_text && views.iter().map(|&view| view as u32 as usize).sum::<usize>() < LONG_VALUE * views.len() {
-            ((0..views.len() as i32).collect(), Arc::new(array.clone()))
-        } else {
-            let (mut by_view, mut by_value, mut rows) = (Keys::default(), Keys::default(), Vec::new());
-            let mut new_key = |row: usize| {
-                let next = rows.len() as i32;
-                let key = if is_text { *by_value.entry(array.value(row)).or_insert(next) } else { next };
-                rows.extend((key == next).then_some(row as u32));
-                key
-            };
-            let key = |(row, &view): (usize, &u128)| match array.is_null(row) {
-                true => 0,
-                false => *by_view.entry(view).or_insert_with(|| new_key(row)),
-            };
-            let keys = views.iter().enumerate().map(key).collect();
-            (keys, take(array, &UInt32Array::from(rows), None).map_err(Error::internal)?)
+    let (keys, entries): (Vec<i32>, ArrayRef) = if !is_text && !seems_long(array) {
+        ((0..array.len() as i32).collect(), Arc::new(array.clone()))
+    } else {
+        let (mut by_view, mut by_value, mut rows) = (Keys::default(), Keys::default(), Vec::new());
+        let mut new_key = |row: usize| {
+            let next = rows.len() as i32;
+            let key = if is_text { *by_value.entry(array.value(row)).or_insert(next) } else { next };
+            rows.extend((key == next).then_some(row as u32));
+            key
         };
+        let key = |(row, &view): (usize, &u128)| match array.is_null(row) {
+            true => 0,
+            false => *by_view.entry(view).or_insert_with(|| new_key(row)),
+        };
+        let keys = array.views().iter().enumerate().map(key).collect();
+        (keys, take(array, &UInt32Array::from(rows), None).map_err(Error::internal)?)
+    };
     let dictionary = DictionaryArray::try_new(Int32Array::new(keys.into(), nulls), export(&entries, values)?);
     Ok(Arc::new(dictionary.map_err(Error::internal)?))
+}
+
+/// Judges by a few rows, so that a column of short values pays nothing.
+fn seems_long(array: &BinaryViewArray) -> bool {
+    const SAMPLES: usize = 32;
+    let rows = (0..array.len()).step_by(array.len().div_ceil(SAMPLES).max(1));
+    let count = rows.len();
+    rows.filter(|&row| array.is_valid(row)).map(|row| array.views()[row] as u32 as usize).sum::<usize>()
+        >= LONG_VALUE * count
 }
 
 /// One dictionary array from several. Arrow's own `concat` may leave equal values in it.
@@ -97,6 +105,9 @@ mod tests {
                 let joined = join(&[&halves[0], &halves[1]], &target).unwrap();
                 for array in [export(&column, &target).unwrap(), joined] {
                     assert_eq!(rows(&array), expected);
+                    let encoded = array.as_dictionary::<Int32Type>();
+                    let is_own_row = |(row, key): (usize, Option<usize>)| key.is_none_or(|key| key == row);
+                    assert!(encoded.values().len() < array.len() || encoded.keys_iter().enumerate().all(is_own_row));
                     if let Some(text) = array.as_dictionary::<Int32Type>().values().as_string_opt::<i32>() {
                         assert_eq!(text.null_count(), 0);
                         assert_eq!(text.iter().collect::<HashSet<_>>().len(), text.len());

@@ -16,7 +16,7 @@ const INLINE: usize = 12;
 const WIDEST: usize = 128;
 
 /// The views, with those of NULL rows emptied.
-pub(super) fn cleared(array: &BinaryViewArray) -> ScalarBuffer<u128> {
+fn cleared(array: &BinaryViewArray) -> ScalarBuffer<u128> {
     let Some(nulls) = array.nulls().filter(|nulls| nulls.null_count() > 0) else { return array.views().clone() };
     let (bits, offset) = (nulls.validity(), nulls.offset());
     let keep = |row: usize| 0u128.wrapping_sub((bits[(offset + row) / 8] >> ((offset + row) % 8) & 1).into());
