@@ -155,6 +155,10 @@ class SystemTablesTest {
     Table tracked = warehouse.table("t$row_tracking");
     Rows.assertSameAsPaimon(tracked, query -> query);
     Rows.assertSameAsPaimon(warehouse.table("t"), query -> query.withReadType(tracked.rowType()));
+    PredicateBuilder is = new PredicateBuilder(tracked.rowType());
+    assertEquals(
+        Arrays.asList("+I[a, 2, y, 1, 1]"),
+        Rows.filtered(NativeReadBuilder.strict(tracked).withFilter(is.equal(3, 1L))));
   }
 
   @Test

@@ -15,7 +15,10 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.paimonscan.cluster.Cluster.Result;
 import io.trino.Session;
 import io.trino.transaction.TransactionId;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.Collections;
 import java.util.List;
@@ -123,6 +126,74 @@ class TablesTest {
         NATIVE,
         "SELECT * FROM past FOR TIMESTAMP AS OF DATE '2001-01-01'",
         "earlier than or equal to");
+  }
+
+  @Test
+  void aNameIsNeverAPath() throws Exception {
+    Writer other =
+        new Writer(Map.of("warehouse", Cluster.FOLDER.resolve("other").toString()), "db");
+    other.create("hidden", "k INT");
+    other.commit("hidden", row(1));
+    db.create("near", "k INT");
+    for (String name :
+        List.of(
+            "db.\"" + Cluster.FOLDER.resolve("other/db.db/hidden") + "\"",
+            "db.\"../../other/db.db/hidden\"",
+            "\"../other/db\".hidden",
+            "db.\"../db.db/near\"",
+            "db.\"..\"",
+            "db.\"$snapshots\"",
+            "db.\"near$branch_\"")) {
+      fails(NATIVE, "SELECT * FROM " + name, "does not exist");
+    }
+  }
+
+  @Test
+  void aCatalogCreatesNoWarehouseAndShowsNoOptions() {
+    Path typo = Cluster.FOLDER.resolve("typo");
+    Cluster.TRINO.createCatalog("lost", "paimon_scan", Map.of("warehouse", typo.toString()));
+    fails(NATIVE, "SELECT * FROM lost.db.t", "'warehouse' does not exist");
+    assertTrue(Files.notExists(typo));
+    // Other tests list the tables of all catalogs.
+    assertTrue(typo.toFile().mkdir());
+    Cluster.TRINO.createCatalog(
+        "telling",
+        "paimon_scan",
+        Map.of("warehouse", typo.toString(), "catalog-options-table.enabled", "true"));
+    fails(NATIVE, "SELECT * FROM telling.sys.catalog_options", "does not exist");
+  }
+
+  @Test
+  void testsAndOrdersByTheTrackingColumns() throws Exception {
+    for (String evolves : List.of("false", "true")) {
+      db.create(
+          "tracked_" + evolves,
+          "k INT",
+          "row-tracking.enabled=true",
+          "data-evolution.enabled=" + evolves);
+      db.commit("tracked_" + evolves, row(1), row(2));
+      db.commit("tracked_" + evolves, row(3));
+      String query = "SELECT k FROM \"tracked_" + evolves + "$row_tracking\" ";
+      expect("paimon", query + "WHERE _row_id = 1", "2");
+      expect("paimon", query + "WHERE _sequence_number = 2", "3");
+      expect("paimon", query + "ORDER BY _row_id DESC LIMIT 1", "3");
+    }
+  }
+
+  @Test
+  void paimonsOrcReaderLosesNoRowByAFilter() throws Exception {
+    db.create("emoji", "k INT; s STRING; d DATE", "file.format=orc");
+    db.commit("emoji", row(1, "\uD83D\uDE00", (int) LocalDate.of(1582, 10, 4).toEpochDay()));
+    expect("paimon", "SELECT k FROM emoji WHERE s > U&'\\FFFD'", "1");
+    expect("paimon", "SELECT k FROM emoji WHERE d = DATE '1582-10-04'", "1");
+  }
+
+  @Test
+  void aQuerysVersionOverrulesTheTables() throws Exception {
+    db.create("latest", "k INT", "scan.mode=latest");
+    db.commit("latest", row(1));
+    db.commit("latest", row(2));
+    expect("paimon", "SELECT k FROM latest FOR VERSION AS OF 1", "1");
   }
 
   /** A transaction shows between its statements what a query needs between its scans. */

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.apache.paimon.catalog.Identifier;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.Table;
@@ -17,6 +18,26 @@ import org.apache.paimon.table.system.SystemTableLoader;
 
 /** The tables of one transaction. Each is loaded once, and keeps the snapshot that it had then. */
 public final class Tables {
+  /**
+   * A filesystem catalog would follow a name that is a path, past the warehouse and Trino's access
+   * rules. And Paimon takes an empty branch for main.
+   */
+  private static final Pattern NO_NAME =
+      Pattern.compile("[/\\\\]|^\\.{0,2}(\\$|$)|\\$branch_\\s*(\\$|$)");
+
+  /** What a table may store of its own time travel, which a query's overrules. */
+  private static final List<String> TRAVEL_OPTIONS =
+      List.of(
+          "scan.mode",
+          "scan.snapshot-id",
+          "scan.tag-name",
+          "scan.version",
+          "scan.timestamp",
+          "scan.timestamp-millis",
+          "scan.watermark",
+          "scan.creation-time-millis",
+          "scan.file-creation-time-millis");
+
   private final Warehouse warehouse;
   private final Map<Identifier, Optional<Table>> loaded = new HashMap<>();
   private final Map<Identifier, FileStoreTable> pinned = new HashMap<>();
@@ -33,6 +54,14 @@ public final class Tables {
 
   /** Finds what a query calls {@code name}, such as {@code orders$branch_audit$files}. */
   public synchronized Optional<TableVersion> find(SchemaTableName name) {
+    if (NO_NAME.matcher(name.getSchemaName()).find()
+        || NO_NAME.matcher(name.getTableName()).find()) {
+      return Optional.empty();
+    }
+    // It would show the catalog's credentials to every user.
+    if (name.toString().startsWith("sys.catalog_options")) {
+      return Optional.empty();
+    }
     Identifier asked = Identifier.create(name.getSchemaName(), name.getTableName());
     String system;
     try {
@@ -85,7 +114,10 @@ public final class Tables {
         system == null || List.of("audit_log", "binlog", "ro", "row_tracking").contains(system);
     FileStoreTable store = today;
     if (!version.travel().isEmpty()) {
-      FileStoreTable past = today.copy(version.travel());
+      Map<String, String> travel = new HashMap<>();
+      TRAVEL_OPTIONS.forEach(key -> travel.put(key, null));
+      travel.putAll(version.travel());
+      FileStoreTable past = today.copy(travel);
       // Paimon's copy takes a version that does not exist, and only its scan fails.
       TimeTravelUtil.tryTravelToSnapshot(past);
       store = readsData ? Snapshots.pin(past) : past;

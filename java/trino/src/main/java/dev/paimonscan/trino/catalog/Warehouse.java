@@ -7,6 +7,7 @@ import dev.paimonscan.table.internal.engines.WorkerSettings;
 import dev.paimonscan.trino.Failure;
 import io.trino.spi.StandardErrorCode;
 import io.trino.spi.TrinoException;
+import java.io.IOException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -17,6 +18,8 @@ import org.apache.paimon.catalog.Catalog;
 import org.apache.paimon.catalog.CatalogContext;
 import org.apache.paimon.catalog.CatalogFactory;
 import org.apache.paimon.catalog.Identifier;
+import org.apache.paimon.fs.FileIO;
+import org.apache.paimon.fs.Path;
 import org.apache.paimon.options.CatalogOptions;
 import org.apache.paimon.options.Options;
 import org.apache.paimon.table.FileStoreTable;
@@ -42,6 +45,11 @@ public final class Warehouse implements AutoCloseable {
       throw new TrinoException(
           CONFIGURATION_INVALID,
           "Set 'warehouse' to the folder of Paimon's databases, or 'metastore' to hive or rest");
+    }
+    if (properties.containsKey("native_enabled")) {
+      throw new TrinoException(
+          CONFIGURATION_INVALID,
+          "'native_enabled' is a session property; a catalog takes paimon-scan.native.enabled");
     }
     try {
       new WorkerSettings(properties);
@@ -130,8 +138,16 @@ public final class Warehouse implements AutoCloseable {
         : spelling(schema, databases());
   }
 
-  private synchronized Catalog catalog() {
+  private synchronized Catalog catalog() throws IOException {
     if (catalog == null) {
+      if (context.options().get(CatalogOptions.METASTORE).equals("filesystem")) {
+        // Paimon would create it.
+        Path folder = CatalogFactory.warehouse(context);
+        if (!FileIO.get(folder, context).exists(folder)) {
+          throw new TrinoException(
+              CONFIGURATION_INVALID, "The catalog's 'warehouse' does not exist");
+        }
+      }
       catalog = CatalogFactory.createCatalog(context);
     }
     return catalog;

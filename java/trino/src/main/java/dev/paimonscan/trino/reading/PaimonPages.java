@@ -1,6 +1,7 @@
 package dev.paimonscan.trino.reading;
 
 import dev.paimonscan.compat.OwnOptions;
+import dev.paimonscan.compat.SplitLayouts;
 import dev.paimonscan.table.NativeReadBuilder;
 import dev.paimonscan.table.internal.pieces.Pieces;
 import dev.paimonscan.trino.handles.ScanSplit;
@@ -18,6 +19,7 @@ import org.apache.paimon.predicate.Predicate;
 import org.apache.paimon.predicate.PredicateVisitor;
 import org.apache.paimon.reader.RecordReader;
 import org.apache.paimon.table.Table;
+import org.apache.paimon.table.source.DataSplit;
 import org.apache.paimon.table.source.ReadBuilder;
 import org.apache.paimon.table.source.Split;
 import org.apache.paimon.types.DataField;
@@ -53,9 +55,13 @@ final class PaimonPages implements Pages {
     Arrays.setAll(columns, i -> new RowBlocks(scan.readType.getTypeAt(i), scan.columnTypes.get(i)));
 
     List<DataField> fields = new ArrayList<>(scan.readType.getFields());
+    Split paimons =
+        InstantiationUtil.deserializeObject(split.forPaimon(), getClass().getClassLoader());
     ReadBuilder builder = NativeReadBuilder.of(table);
     if (filter != null) {
-      builder.withFilter(filter);
+      if (!mayHoldOrc(paimons)) {
+        builder.withFilter(filter);
+      }
       PredicateVisitor.collectFieldNames(filter).stream()
           .filter(name -> !scan.readType.containsField(name))
           .forEach(name -> fields.add(table.rowType().getField(name)));
@@ -69,13 +75,17 @@ final class PaimonPages implements Pages {
             scan.setup
                 .settings()
                 .getOrDefault(OwnOptions.SPILL_FOLDER, System.getProperty("java.io.tmpdir")));
-    Split paimons =
-        InstantiationUtil.deserializeObject(split.forPaimon(), getClass().getClassLoader());
     reader =
         Pieces.withPaimonsReader(builder.withReadType(read))
             .newRead()
             .withIOManager(spills)
             .createReader(paimons);
+  }
+
+  /** Paimon's ORC reader skips matching rows by tests of zoned times, old dates and some text. */
+  private static boolean mayHoldOrc(Split split) {
+    return !(SplitLayouts.bare(Pieces.whole(split)) instanceof DataSplit data)
+        || data.dataFiles().stream().anyMatch(file -> file.fileName().endsWith(".orc"));
   }
 
   @Override

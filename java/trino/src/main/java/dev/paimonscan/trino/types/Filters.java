@@ -23,6 +23,7 @@ import org.apache.paimon.predicate.NestedFieldTransform;
 import org.apache.paimon.predicate.Predicate;
 import org.apache.paimon.predicate.PredicateBuilder;
 import org.apache.paimon.predicate.Transform;
+import org.apache.paimon.table.SpecialFields;
 import org.apache.paimon.types.DataType;
 import org.apache.paimon.types.DataTypeChecks;
 import org.apache.paimon.types.DataTypeFamily;
@@ -78,8 +79,14 @@ public final class Filters {
   /** Whether the column's domains become predicates at all. */
   public static boolean isTestable(RowType table, Column column) {
     DataType type = Fields.typeOf(table, column.path());
-    return ordersAlike(type)
-        || type.isAnyOf(DataTypeRoot.CHAR, DataTypeRoot.FLOAT, DataTypeRoot.DOUBLE);
+    return isStored(table, column)
+        && (ordersAlike(type)
+            || type.isAnyOf(DataTypeRoot.CHAR, DataTypeRoot.FLOAT, DataTypeRoot.DOUBLE));
+  }
+
+  /** Paimon's planner and reader lose rows by tests of a column that they make up, as _ROW_ID. */
+  private static boolean isStored(RowType table, Column column) {
+    return !SpecialFields.isSystemField(table.getField(column.root()).id());
   }
 
   /**
@@ -115,6 +122,7 @@ public final class Filters {
               Column column = keys.get(i).column();
               DataType type = Fields.typeOf(table, column.path());
               return !column.nested()
+                  && isStored(table, column)
                   && ordersAlike(type)
                   && (i == keys.size() - 1 || !type.is(DataTypeFamily.TIMESTAMP));
             });

@@ -35,9 +35,17 @@ public final class DataPlanning {
     List<String> partitionKeys = parts.own.partitionKeys();
     boolean hasFallback = parts.branches.size() > 1;
     Predicate filter = SoundBounds.of(query.filter, partitionKeys);
+    if ("row_tracking".equals(parts.systemTable)) {
+      // Paimon takes the tracking columns for NULL, but finds row ids under data evolution.
+      List<String> known = new ArrayList<>(parts.own.rowType().getFieldNames());
+      if (parts.own.coreOptions().dataEvolutionEnabled()) {
+        known.add("_ROW_ID");
+      }
+      filter = testsOf(filter, known);
+    }
     if (hasFallback && Release.hostIsBefore(Release.V1_4)) {
       // Paimon 1.3 takes a partition whose files were all pruned for one that the branch lacks.
-      filter = partitionTests(filter, partitionKeys);
+      filter = testsOf(filter, partitionKeys);
     }
     boolean limited = mayLimit(query, partitionKeys);
     // Made even if it is not used, since that runs the decorators' checks.
@@ -45,8 +53,7 @@ public final class DataPlanning {
     boolean firstSuffices =
         parts.branches.size() == 2
             && parts.branches.get(1).coreOptions().queryAuthEnabled()
-            && FallbackPartitions.noneSelected(
-                parts, query, partitionTests(query.filter, partitionKeys));
+            && FallbackPartitions.noneSelected(parts, query, testsOf(query.filter, partitionKeys));
     (firstSuffices ? parts.branches.subList(0, 1) : parts.branches)
         .forEach(BranchView::checkPublished);
     Table instead = null;
@@ -107,9 +114,9 @@ public final class DataPlanning {
     return query.filter == null || testsOnly(query.filter, partitionKeys);
   }
 
-  private static Predicate partitionTests(Predicate filter, List<String> partitionKeys) {
+  private static Predicate testsOf(Predicate filter, List<String> columns) {
     List<Predicate> tests = new ArrayList<>(PredicateBuilder.splitAnd(filter));
-    tests.removeIf(test -> !testsOnly(test, partitionKeys));
+    tests.removeIf(test -> !testsOnly(test, columns));
     return tests.isEmpty() ? null : PredicateBuilder.and(tests);
   }
 
