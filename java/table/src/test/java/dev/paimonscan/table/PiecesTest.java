@@ -130,6 +130,10 @@ class PiecesTest {
     assumeFalse(Release.hostIsBefore(Release.V1_4));
     ReadBuilder builder = NativeReadBuilder.strict(written(options));
     List<Split> splits = underRules(builder);
+    if (Release.hostIsBefore(Release.V2_0) && !options.contains("primary-key")) {
+      assertEquals(splits, NativeReadBuilder.cut(builder, splits, SIZE));
+      return;
+    }
     assertExact(builder, splits);
     List<String> rows = read(builder, NativeReadBuilder.cut(builder, splits, SIZE).get(0));
     assertTrue(!rows.isEmpty() && rows.stream().allMatch(row -> row.matches(".*, S., [0-4]?..?]")));

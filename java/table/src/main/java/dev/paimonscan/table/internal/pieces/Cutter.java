@@ -1,5 +1,6 @@
 package dev.paimonscan.table.internal.pieces;
 
+import dev.paimonscan.compat.Release;
 import dev.paimonscan.compat.SplitLayouts;
 import dev.paimonscan.table.internal.builder.TableParts;
 import dev.paimonscan.table.internal.pieces.Piece.Place;
@@ -64,6 +65,10 @@ final class Cutter {
     boolean hidesKeys =
         !Collections.disjoint(SplitLayouts.maskedColumns(whole), keys.getFieldNames());
     if (isByKeys && (hidesKeys || !hasOneOrder())) {
+      return uncut;
+    }
+    // Older readers miscount positions under a row filter.
+    if (!isByKeys && whole != split && Release.hostIsBefore(Release.V2_0)) {
       return uncut;
     }
     List<Place> ends = new ArrayList<>(Collections.singletonList(null));
