@@ -1,7 +1,6 @@
 package dev.paimonscan.flink;
 
 import dev.paimonscan.compat.OwnOptions;
-import java.io.Closeable;
 import java.io.IOException;
 import java.io.Serializable;
 import java.util.Arrays;
@@ -12,14 +11,10 @@ import java.util.Set;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.data.InternalRow;
-import org.apache.paimon.disk.IOManager;
 import org.apache.paimon.predicate.Predicate;
-import org.apache.paimon.reader.RecordReader;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.source.Split;
 import org.apache.paimon.types.RowType;
-import org.apache.paimon.utils.IOUtils;
-import org.apache.paimon.utils.ProjectedRow;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -108,7 +103,7 @@ final class EarlierPositions implements Serializable {
   }
 
   private boolean endsABatch(FileStoreTable sized, Split split, long count) throws IOException {
-    try (Rows rows = new Rows(sized, filter, split)) {
+    try (PrunedRows rows = new PrunedRows(sized, readType, filter, split)) {
       while (rows.count < count && rows.next() != null) {
         // Only their number matters.
       }
@@ -122,12 +117,12 @@ final class EarlierPositions implements Serializable {
    */
   private long fromVersion1(Split split, long count) throws IOException {
     Predicate exactPart = RowFilters.exact(table, readType, filter, split);
-    java.util.function.Predicate<InternalRow> exact = test(exactPart);
+    java.util.function.Predicate<InternalRow> exact = RowFilters.test(table, readType, exactPart);
     java.util.function.Predicate<InternalRow> whole =
-        test(RowFilters.prunable(table, readType, filter, split));
+        RowFilters.test(table, readType, RowFilters.prunable(table, readType, filter, split));
     long passed = 0;
     long since = 0;
-    try (Rows rows = new Rows(table, exactPart, split)) {
+    try (PrunedRows rows = new PrunedRows(table, readType, exactPart, split)) {
       for (long left = count; left > 0; ) {
         InternalRow row = rows.next();
         if (row == null) {
@@ -141,7 +136,7 @@ final class EarlierPositions implements Serializable {
         }
       }
     }
-    try (Rows rows = new Rows(table, filter, split)) {
+    try (PrunedRows rows = new PrunedRows(table, readType, filter, split)) {
       for (InternalRow row; passed + since > 0 && (row = rows.next()) != null; ) {
         if (whole.test(row)) {
           if (passed == 0) {
@@ -153,51 +148,6 @@ final class EarlierPositions implements Serializable {
         }
       }
       return rows.count;
-    }
-  }
-
-  /** A filter numbers its columns as the table does. */
-  private java.util.function.Predicate<InternalRow> test(Predicate part) {
-    int[] places =
-        table.rowType().getFieldNames().stream().mapToInt(readType::getFieldIndex).toArray();
-    ProjectedRow asInTable = ProjectedRow.from(places);
-    return row -> part == null || part.test(asInTable.replaceRow(row));
-  }
-
-  /** The rows that Paimon's reader gives when it prunes by a filter. */
-  private final class Rows implements Closeable {
-    private final IOManager spill = IOManager.create(System.getProperty("java.io.tmpdir"));
-    private final RecordReader<InternalRow> reader;
-    RecordReader.RecordIterator<InternalRow> batch;
-    long count;
-
-    Rows(FileStoreTable from, Predicate pruning, Split split) throws IOException {
-      reader =
-          from.newRead()
-              .withFilter(pruning)
-              .withReadType(readType)
-              .withIOManager(spill)
-              .createReader(split);
-      batch = reader.readBatch();
-    }
-
-    InternalRow next() throws IOException {
-      while (batch != null) {
-        InternalRow row = batch.next();
-        if (row != null) {
-          count++;
-          return row;
-        }
-        batch.releaseBatch();
-        batch = reader.readBatch();
-      }
-      return null;
-    }
-
-    @Override
-    public void close() throws IOException {
-      reader.close();
-      IOUtils.closeQuietly(spill);
     }
   }
 }

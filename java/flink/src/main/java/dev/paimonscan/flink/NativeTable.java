@@ -6,7 +6,9 @@ import java.util.Map;
 import org.apache.paimon.table.FallbackReadFileStoreTable;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.Table;
+import org.apache.paimon.table.source.DataTableScan;
 import org.apache.paimon.table.source.InnerTableRead;
+import org.apache.paimon.table.source.StreamDataTableScan;
 
 /** A table whose reads are native, or Paimon's if the switch is off. */
 final class NativeTable extends DecoratedTable {
@@ -33,6 +35,22 @@ final class NativeTable extends DecoratedTable {
   @Override
   protected FileStoreTable around(FileStoreTable copy) {
     return new NativeTable(copy, site);
+  }
+
+  @Override
+  public DataTableScan newScan() {
+    DataTableScan stock = wrapped.newScan();
+    return isSwitchedOn(wrapped) ? SoundScan.of(DataTableScan.class, stock, wrapped) : stock;
+  }
+
+  @Override
+  public StreamDataTableScan newStreamScan() {
+    StreamDataTableScan stock = wrapped.newStreamScan();
+    return isSwitchedOn(wrapped) ? SoundScan.of(StreamDataTableScan.class, stock, wrapped) : stock;
+  }
+
+  static boolean isSwitchedOn(Table table) {
+    return OwnOptions.isOn(table.options(), OwnOptions.NATIVE_ENABLED, true);
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.paimonscan.flink;
 
-import dev.paimonscan.compat.OwnOptions;
 import dev.paimonscan.table.NativeReadBuilder;
 import dev.paimonscan.table.ReadMetrics;
 import dev.paimonscan.table.internal.pieces.Pieces;
@@ -25,8 +24,9 @@ import org.apache.paimon.types.RowType;
  * <p>A streaming source resumes a split by skipping a count of rows, and the job may resume on
  * Paimon's catalog. So there a split must give exactly the rows of Paimon's reader, in its order,
  * those that fail the filter included. The native reader therefore gets no filter and no limit, and
- * only the splits of which {@linkplain Pruning Paimon's filter would skip nothing}. Where nobody
- * counts, it gets the filter and may drop any row that fails it.
+ * only the splits of which {@linkplain Pruning Paimon's filter would skip nothing}, or {@linkplain
+ * WrongPruning would skip rows that match}. Where nobody counts, it gets the filter and may drop
+ * any row that fails it.
  */
 final class SourceRead implements InnerTableRead {
   private static final String MAY_SKIP_ROWS =
@@ -100,17 +100,18 @@ final class SourceRead implements InnerTableRead {
 
   @Override
   public RecordReader<InternalRow> createReader(Split split) throws IOException {
-    if (keepDeletes || !OwnOptions.isOn(table.options(), OwnOptions.NATIVE_ENABLED, true)) {
+    if (keepDeletes || !NativeTable.isSwitchedOn(table)) {
       return paimonRead().createReader(split);
     }
     if (wholeFilter) {
       return nativeRead(filter).createReader(split);
     }
     if (!site.everyRowMatters) {
-      Predicate exact = RowFilters.exact(table, readType, filter, Pieces.whole(split));
-      return nativeRead(exact).createReader(split);
+      Predicate wide = RowFilters.widened(table, readType, filter, Pieces.whole(split));
+      return nativeRead(wide).createReader(split);
     }
-    if (!Pruning.maySkipRows(table, readType, filter, split)) {
+    if (!Pruning.maySkipRows(table, readType, filter, split)
+        || WrongPruning.losesRows(table, readType, filter, split)) {
       return nativeRead(null).createReader(split);
     }
     if (metrics != null) {

@@ -122,10 +122,14 @@ final class NativeScan implements SupportsRuntimeV2Filtering {
     sessionOptions.keySet().removeIf(key -> !key.startsWith("paimon-scan."));
   }
 
-  private static Optional<String> whyNot(PaimonScan scan) {
-    if (scan.pushedVectorSearch().isDefined()
+  static boolean isSearch(PaimonScan scan) {
+    return scan.pushedVectorSearch().isDefined()
         || scan.pushedFullTextSearch().isDefined()
-        || scan.pushedHybridSearch().isDefined()) {
+        || scan.pushedHybridSearch().isDefined();
+  }
+
+  private static Optional<String> whyNot(PaimonScan scan) {
+    if (isSearch(scan)) {
       return Optional.of("it is a search");
     }
     for (StructField field : scan.metadataFields()) {
@@ -176,7 +180,7 @@ final class NativeScan implements SupportsRuntimeV2Filtering {
     stock
         .pushedDataFilters()
         .foreach(
-            part -> EngineFilters.meansTheSame(part, columns) ? builder.withFilter(part) : null);
+            part -> EngineFilters.forRows(part, table, columns, true).map(builder::withFilter));
     joinFilters.stream()
         .filter(part -> EngineFilters.meansTheSame(part, columns))
         .forEach(builder::withFilter);

@@ -19,7 +19,7 @@ final class ScanRules {
       return;
     }
     extensions.injectPostHocResolutionRule(session -> new StreamedTableRule(inAnyCatalog));
-    extensions.injectPreCBORule(session -> new JoinedScanRule(inAnyCatalog));
+    extensions.injectPreCBORule(session -> new QueriedTableRule(inAnyCatalog));
     // An adaptive plan meets columnar rules only stage by stage, too late for EXPLAIN.
     extensions.injectQueryStagePrepRule(session -> new NativeScanRule(inAnyCatalog, true));
     extensions.injectColumnar(

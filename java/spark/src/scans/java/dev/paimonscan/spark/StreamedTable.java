@@ -7,11 +7,11 @@ import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /** Paimon's table as the source of a stream. Its scans are {@link StreamedScan}s. */
-final class StreamedTable extends SparkTable {
+final class StreamedTable extends SubstituteTable {
   private static final long serialVersionUID = 1L;
 
   StreamedTable(SparkTable stock) {
-    super(stock.table());
+    super(stock);
   }
 
   /** Spark pushes nothing into the scan of a stream. */
@@ -22,21 +22,5 @@ final class StreamedTable extends SparkTable {
       Scan scan = stock.build();
       return scan instanceof PaimonScan ? new StreamedScan((PaimonScan) scan) : scan;
     };
-  }
-
-  /** Spark keeps the old node of a plan if the new one equals it. */
-  @Override
-  public boolean canEqual(Object other) {
-    return other instanceof StreamedTable;
-  }
-
-  @Override
-  public boolean equals(Object other) {
-    return canEqual(other) && super.equals(other);
-  }
-
-  @Override
-  public int hashCode() {
-    return super.hashCode();
   }
 }

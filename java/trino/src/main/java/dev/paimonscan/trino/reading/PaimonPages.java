@@ -1,9 +1,9 @@
 package dev.paimonscan.trino.reading;
 
 import dev.paimonscan.compat.OwnOptions;
-import dev.paimonscan.compat.SplitLayouts;
 import dev.paimonscan.table.NativeReadBuilder;
 import dev.paimonscan.table.internal.pieces.Pieces;
+import dev.paimonscan.table.internal.planning.SoundBounds;
 import dev.paimonscan.trino.handles.ScanSplit;
 import io.trino.spi.Page;
 import io.trino.spi.PageBuilder;
@@ -19,7 +19,6 @@ import org.apache.paimon.predicate.Predicate;
 import org.apache.paimon.predicate.PredicateVisitor;
 import org.apache.paimon.reader.RecordReader;
 import org.apache.paimon.table.Table;
-import org.apache.paimon.table.source.DataSplit;
 import org.apache.paimon.table.source.ReadBuilder;
 import org.apache.paimon.table.source.Split;
 import org.apache.paimon.types.DataField;
@@ -59,7 +58,8 @@ final class PaimonPages implements Pages {
         InstantiationUtil.deserializeObject(split.forPaimon(), getClass().getClassLoader());
     ReadBuilder builder = NativeReadBuilder.of(table);
     if (filter != null) {
-      if (!mayHoldOrc(paimons)) {
+      // Paimon's ORC reader skips matching rows by tests of zoned times, old dates and some text.
+      if (!SoundBounds.mayHoldOrc(paimons)) {
         builder.withFilter(filter);
       }
       PredicateVisitor.collectFieldNames(filter).stream()
@@ -80,12 +80,6 @@ final class PaimonPages implements Pages {
             .newRead()
             .withIOManager(spills)
             .createReader(paimons);
-  }
-
-  /** Paimon's ORC reader skips matching rows by tests of zoned times, old dates and some text. */
-  private static boolean mayHoldOrc(Split split) {
-    return !(SplitLayouts.bare(Pieces.whole(split)) instanceof DataSplit data)
-        || data.dataFiles().stream().anyMatch(file -> file.fileName().endsWith(".orc"));
   }
 
   @Override

@@ -2,14 +2,17 @@ package dev.paimonscan.table.internal.engines;
 
 import dev.paimonscan.compat.ReadInternals;
 import dev.paimonscan.table.internal.descriptor.FilterJson;
+import dev.paimonscan.table.internal.planning.SoundBounds;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import org.apache.paimon.predicate.CompoundPredicate;
 import org.apache.paimon.predicate.LeafPredicate;
 import org.apache.paimon.predicate.Predicate;
+import org.apache.paimon.table.Table;
 import org.apache.paimon.types.DataType;
 import org.apache.paimon.types.DataTypeChecks;
+import org.apache.paimon.types.DataTypeRoot;
 import org.apache.paimon.types.RowType;
 import org.apache.paimon.utils.JsonSerdeUtil;
 
@@ -39,15 +42,42 @@ public final class EngineFilters {
    * unsupported release no test does.
    */
   public static boolean meansTheSame(Predicate filter, List<String> columns) {
+    return compares(filter, columns, EngineFilters::comparesTheSame);
+  }
+
+  /**
+   * A filter of these columns that passes every row which the given one passes in SQL, if there is
+   * one. {@code zonedTimes} if the engine's literals for local-zoned timestamps are exact.
+   */
+  public static Optional<Predicate> forRows(
+      Predicate filter, Table table, List<String> columns, boolean zonedTimes) {
+    if (meansTheSame(filter, columns)) {
+      return Optional.of(filter);
+    }
+    boolean canWiden =
+        compares(
+            filter,
+            columns,
+            type ->
+                comparesTheSame(type)
+                    || type.isAnyOf(DataTypeRoot.FLOAT, DataTypeRoot.DOUBLE)
+                    || zonedTimes
+                        && type.is(DataTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE)
+                        && DataTypeChecks.getPrecision(type) <= 6);
+    return Optional.ofNullable(canWiden ? SoundBounds.butForNaN(filter, table) : null);
+  }
+
+  private static boolean compares(
+      Predicate filter, List<String> columns, java.util.function.Predicate<DataType> types) {
     if (filter instanceof CompoundPredicate) {
       return ((CompoundPredicate) filter)
-          .children().stream().allMatch(child -> meansTheSame(child, columns));
+          .children().stream().allMatch(child -> compares(child, columns, types));
     }
     return filter instanceof LeafPredicate
         && !ReadInternals.READS.mismatch().isPresent()
         && COMPARISONS.contains(FilterJson.paimonName(((LeafPredicate) filter).function()))
         && Optional.ofNullable(FilterJson.plainColumn((LeafPredicate) filter))
-            .filter(field -> columns.contains(field.name()) && comparesTheSame(field.type()))
+            .filter(field -> columns.contains(field.name()) && types.test(field.type()))
             .isPresent();
   }
 

@@ -34,15 +34,7 @@ public final class DataPlanning {
   public static TableScan batchScan(TableParts parts, Query query) {
     List<String> partitionKeys = parts.own.partitionKeys();
     boolean hasFallback = parts.branches.size() > 1;
-    Predicate filter = SoundBounds.of(query.filter, partitionKeys);
-    if ("row_tracking".equals(parts.systemTable)) {
-      // Paimon takes the tracking columns for NULL, but finds row ids under data evolution.
-      List<String> known = new ArrayList<>(parts.own.rowType().getFieldNames());
-      if (parts.own.coreOptions().dataEvolutionEnabled()) {
-        known.add("_ROW_ID");
-      }
-      filter = testsOf(filter, known);
-    }
+    Predicate filter = SoundBounds.of(query.filter, parts.own);
     if (hasFallback && Release.hostIsBefore(Release.V1_4)) {
       // Paimon 1.3 takes a partition whose files were all pruned for one that the branch lacks.
       filter = testsOf(filter, partitionKeys);
@@ -67,7 +59,7 @@ public final class DataPlanning {
   }
 
   public static StreamTableScan streamScan(TableParts parts, Query query) {
-    Predicate filter = SoundBounds.of(query.filter, parts.own.partitionKeys());
+    Predicate filter = SoundBounds.of(query.filter, parts.own);
     return planner(parts, parts.table, query, filter, true).newStreamScan();
   }
 

@@ -1,15 +1,20 @@
 package dev.paimonscan.table.internal.planning;
 
+import dev.paimonscan.compat.SplitLayouts;
 import dev.paimonscan.table.internal.descriptor.FilterJson;
+import dev.paimonscan.table.internal.pieces.Pieces;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.apache.paimon.CoreOptions;
 import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.data.Timestamp;
 import org.apache.paimon.predicate.CompoundPredicate;
+import org.apache.paimon.predicate.Equal;
 import org.apache.paimon.predicate.FieldRef;
 import org.apache.paimon.predicate.GreaterOrEqual;
 import org.apache.paimon.predicate.In;
@@ -19,6 +24,10 @@ import org.apache.paimon.predicate.LeafPredicate;
 import org.apache.paimon.predicate.LessOrEqual;
 import org.apache.paimon.predicate.Predicate;
 import org.apache.paimon.predicate.PredicateBuilder;
+import org.apache.paimon.table.SpecialFields;
+import org.apache.paimon.table.Table;
+import org.apache.paimon.table.source.DataSplit;
+import org.apache.paimon.table.source.Split;
 import org.apache.paimon.types.CharType;
 import org.apache.paimon.types.DataTypeChecks;
 import org.apache.paimon.types.DataTypeFamily;
@@ -27,19 +36,62 @@ import org.apache.paimon.types.DataTypeRoot;
 /**
  * Weakens a filter until Paimon's planner loses no row by it. The manifest's bounds for an ORC file
  * are padded for CHAR, spoilt by NaN and cut to a timestamp's precision, and no option tells
- * whether a table has such files. The native reader prunes by the whole filter again.
+ * whether a table has such files. The planner also takes the columns of row tracking for NULL.
  */
-final class SoundBounds {
+public final class SoundBounds {
   /** Literals are not padded to more than this. */
   private static final int LONGEST_CHAR = 1024;
 
-  private SoundBounds() {}
+  private final Table table;
+  private final boolean findsHiddenNaN;
 
-  static Predicate of(Predicate filter, List<String> partitionKeys) {
+  private SoundBounds(Table table, boolean findsHiddenNaN) {
+    this.table = table;
+    this.findsHiddenNaN = findsHiddenNaN;
+  }
+
+  /** The result is {@code null} if nothing is left. It cannot prune by a float's lower limit. */
+  public static Predicate of(Predicate filter, Table table) {
+    return new SoundBounds(table, true).whole(filter);
+  }
+
+  /**
+   * As {@link #of}, but it prunes by every range, and so may lose a NaN that an ORC file's bounds
+   * leave out. That does no harm if there is no such file, or if the engine puts NaN in no range.
+   */
+  public static Predicate butForNaN(Predicate filter, Table table) {
+    return new SoundBounds(table, false).whole(filter);
+  }
+
+  /** Whether the split has an ORC file, or is of a kind that does not tell. */
+  public static boolean mayHoldOrc(Split split) {
+    Split bare = SplitLayouts.bare(Pieces.whole(split));
+    return !(bare instanceof DataSplit)
+        || ((DataSplit) bare).dataFiles().stream().anyMatch(f -> f.fileName().endsWith(".orc"));
+  }
+
+  private Predicate whole(Predicate filter) {
+    List<Predicate> tests = new ArrayList<>(PredicateBuilder.splitAnd(filter));
+    if (!tests.removeIf(this::testsTracking)) {
+      return weakened(filter);
+    }
+    return tests.isEmpty() ? null : weakened(PredicateBuilder.and(tests));
+  }
+
+  /** Under data evolution, Paimon does find row ids. */
+  private boolean testsTracking(Predicate filter) {
+    Set<String> columns = new HashSet<>();
+    DataPlanning.addColumns(filter, columns);
+    return columns.contains(SpecialFields.SEQUENCE_NUMBER.name())
+        || columns.contains(SpecialFields.ROW_ID.name())
+            && !CoreOptions.fromMap(table.options()).dataEvolutionEnabled();
+  }
+
+  private Predicate weakened(Predicate filter) {
     if (filter instanceof CompoundPredicate) {
       CompoundPredicate compound = (CompoundPredicate) filter;
       List<Predicate> children = new ArrayList<>();
-      compound.children().forEach(child -> children.add(of(child, partitionKeys)));
+      compound.children().forEach(child -> children.add(weakened(child)));
       if (children.equals(compound.children())) {
         return filter;
       }
@@ -49,10 +101,7 @@ final class SoundBounds {
     }
     FieldRef field =
         filter instanceof LeafPredicate ? FilterJson.plainColumn((LeafPredicate) filter) : null;
-    if (field == null
-        || partitionKeys.contains(field.name())
-        || !(mayHoldFinerDigits(field)
-            || field.type().isAnyOf(DataTypeRoot.CHAR, DataTypeRoot.FLOAT, DataTypeRoot.DOUBLE))) {
+    if (field == null || table.partitionKeys().contains(field.name())) {
       return filter;
     }
     LeafPredicate leaf = (LeafPredicate) filter;
@@ -63,11 +112,60 @@ final class SoundBounds {
     if (mayHoldFinerDigits(field)) {
       return alsoTruncated(leaf, function, field);
     }
+    if (field.type().isAnyOf(DataTypeRoot.FLOAT, DataTypeRoot.DOUBLE)) {
+      return alsoNaN(leaf, function, field);
+    }
+    if (!field.type().is(DataTypeRoot.CHAR)) {
+      return filter;
+    }
     boolean canPad =
-        field.type().is(DataTypeRoot.CHAR)
-            && ((CharType) field.type()).getLength() <= LONGEST_CHAR
+        ((CharType) field.type()).getLength() <= LONGEST_CHAR
             && leaf.literals().stream().allMatch(literal -> literal instanceof BinaryString);
     return canPad ? alsoPadded(leaf, function, field) : isNotNull(field);
+  }
+
+  /**
+   * If a file's first value is NaN, so are both its bounds. A later NaN is left out of them. A
+   * bound of zero may have either sign.
+   */
+  private Predicate alsoNaN(LeafPredicate leaf, String function, FieldRef field) {
+    List<Object> literals = leaf.literals();
+    if (!literals.stream().allMatch(x -> x instanceof Number && !Double.isNaN(asDouble(x)))) {
+      return isNotNull(field);
+    }
+    Predicate nan =
+        test(field, Equal.INSTANCE, Collections.singletonList(typed(Double.NaN, field)));
+    List<Object> lows = new ArrayList<>(literals);
+    List<Object> highs = new ArrayList<>(literals);
+    lows.replaceAll(x -> asDouble(x) == 0 ? typed(-0.0, field) : x);
+    highs.replaceAll(x -> asDouble(x) == 0 ? typed(0.0, field) : x);
+    switch (function) {
+      case "GreaterThan":
+      case "GreaterOrEqual":
+        return findsHiddenNaN ? isNotNull(field) : test(field, GreaterOrEqual.INSTANCE, lows);
+      case "LessThan":
+      case "LessOrEqual":
+        return PredicateBuilder.or(test(field, LessOrEqual.INSTANCE, highs), nan);
+      case "Between":
+        return PredicateBuilder.and(
+            test(field, GreaterOrEqual.INSTANCE, lows.subList(0, 1)),
+            PredicateBuilder.or(test(field, LessOrEqual.INSTANCE, highs.subList(1, 2)), nan));
+      case "Equal":
+      case "In":
+        Set<Object> both = new LinkedHashSet<>(lows);
+        both.addAll(highs);
+        return PredicateBuilder.or(test(field, In.INSTANCE, new ArrayList<>(both)), nan);
+      default:
+        return isNotNull(field);
+    }
+  }
+
+  private static double asDouble(Object number) {
+    return ((Number) number).doubleValue();
+  }
+
+  private static Object typed(double value, FieldRef field) {
+    return field.type().is(DataTypeRoot.FLOAT) ? (Object) (float) value : (Object) value;
   }
 
   private static boolean mayHoldFinerDigits(FieldRef field) {

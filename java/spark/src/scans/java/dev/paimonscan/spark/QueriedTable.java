@@ -7,12 +7,18 @@ import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
-/** Paimon's table below a join. Its plain scans are {@link JoinedScan}s. */
-final class JoinedTable extends SparkTable {
+/**
+ * Paimon's table below a filter or a join. Its plain scans have {@link SoundFilters}, and may be
+ * {@link JoinedScan}s.
+ */
+final class QueriedTable extends SubstituteTable {
   private static final long serialVersionUID = 1L;
 
-  JoinedTable(SparkTable stock) {
-    super(stock.table());
+  private final boolean takesJoinKeys;
+
+  QueriedTable(SparkTable stock, boolean takesJoinKeys) {
+    super(stock);
+    this.takesJoinKeys = takesJoinKeys;
   }
 
   @Override
@@ -25,24 +31,12 @@ final class JoinedTable extends SparkTable {
       @Override
       public Scan build() {
         Scan scan = super.build();
-        return scan.getClass() == PaimonScan.class ? new JoinedScan((PaimonScan) scan) : scan;
+        if (scan.getClass() != PaimonScan.class) {
+          return scan;
+        }
+        PaimonScan sound = SoundFilters.of((PaimonScan) scan);
+        return takesJoinKeys ? new JoinedScan(sound) : sound;
       }
     };
-  }
-
-  /** Spark keeps the old node of a plan if the new one equals it. */
-  @Override
-  public boolean canEqual(Object other) {
-    return other instanceof JoinedTable;
-  }
-
-  @Override
-  public boolean equals(Object other) {
-    return canEqual(other) && super.equals(other);
-  }
-
-  @Override
-  public int hashCode() {
-    return super.hashCode();
   }
 }

@@ -1,0 +1,43 @@
+package dev.paimonscan.flink;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import org.apache.paimon.data.BinaryString;
+import org.apache.paimon.data.GenericRow;
+import org.apache.paimon.table.sink.BatchTableCommit;
+import org.apache.paimon.table.sink.BatchTableWrite;
+import org.apache.paimon.table.sink.BatchWriteBuilder;
+import org.junit.jupiter.api.Test;
+
+/** Paimon prunes ORC files by bounds that are padded, or spoilt by NaN. We lose no row by them. */
+class OrcBoundsTest extends InWarehouse {
+  private void write(GenericRow... rows) throws Exception {
+    BatchWriteBuilder builder = table("t").newBatchWriteBuilder();
+    try (BatchTableWrite write = builder.newWrite();
+        BatchTableCommit commit = builder.newCommit()) {
+      for (GenericRow row : rows) {
+        write.write(row);
+      }
+      commit.commit(write.prepareCommit());
+    }
+  }
+
+  private static GenericRow row(int key, String text, double number) {
+    return GenericRow.of(key, BinaryString.fromString(text), number);
+  }
+
+  @Test
+  void batchesAndStreamsFindEveryRow() throws Exception {
+    create("t (k INT, c CHAR(4), d DOUBLE)", "file.format=orc source.split.open-file-cost=1gb");
+    write(row(1, "ab", Double.NaN), row(2, "ab", 1));
+    write(row(3, "zz", 9));
+    assertEquals(
+        "[]", Session.batch(Session.STOCK, folder).rows("SELECT k FROM t WHERE d < 2").toString());
+    for (String test : new String[] {"d < 2", "d = 1", "c <= 'ab' AND k > 1"}) {
+      String query = "SELECT k FROM t WHERE " + test;
+      assertEquals("[+I[2]]", ours.rows(query).toString(), test);
+      assertEquals(1, Metrics.scanned(ours.last, "splits"), test);
+      assertEquals("[+I[2]]", new Session(Session.OURS, folder).first(1, query).toString(), test);
+    }
+  }
+}
