@@ -26,12 +26,18 @@ import java.util.TreeSet;
 import org.apache.hadoop.hive.conf.HiveConf;
 import org.apache.hadoop.hive.metastore.HiveMetaStoreClient;
 import org.apache.hadoop.hive.metastore.api.FieldSchema;
+import org.apache.hadoop.hive.metastore.api.HiveObjectPrivilege;
+import org.apache.hadoop.hive.metastore.api.HiveObjectRef;
+import org.apache.hadoop.hive.metastore.api.HiveObjectType;
 import org.apache.hadoop.hive.metastore.api.LockComponent;
 import org.apache.hadoop.hive.metastore.api.LockLevel;
 import org.apache.hadoop.hive.metastore.api.LockRequest;
 import org.apache.hadoop.hive.metastore.api.LockResponse;
 import org.apache.hadoop.hive.metastore.api.LockState;
 import org.apache.hadoop.hive.metastore.api.LockType;
+import org.apache.hadoop.hive.metastore.api.PrincipalType;
+import org.apache.hadoop.hive.metastore.api.PrivilegeBag;
+import org.apache.hadoop.hive.metastore.api.PrivilegeGrantInfo;
 import org.apache.hadoop.hive.metastore.api.ShowLocksRequest;
 import org.apache.hadoop.hive.metastore.api.Table;
 import org.apache.paimon.catalog.Identifier;
@@ -85,6 +91,40 @@ abstract class HiveScenarios extends Scenarios {
       assertEquals(entry.getSd().getLocation(), after.getSd().getLocation());
       assertCatalogAgrees(name);
     }
+  }
+
+  @Test
+  void grantsOutliveTheEntryWhetherTheReplaceSucceedsOrNot() throws Exception {
+    Identifier name = oldTable();
+    List<HiveObjectRef> objects =
+        asList(
+            new HiveObjectRef(HiveObjectType.TABLE, "db", name.getObjectName(), null, null),
+            new HiveObjectRef(HiveObjectType.COLUMN, "db", name.getObjectName(), null, "id"));
+    PrivilegeGrantInfo select =
+        new PrivilegeGrantInfo("SELECT", 0, "ann", PrincipalType.USER, true);
+    for (HiveObjectRef object : objects) {
+      hive.grant_privileges(
+          new PrivilegeBag(
+              asList(new HiveObjectPrivilege(object, "bo", PrincipalType.USER, select))));
+    }
+    Steps.Work assertGranted =
+        () -> {
+          for (HiveObjectRef object : objects) {
+            assertEquals(
+                asList("SELECT ann true"),
+                hive.list_privileges("bo", PrincipalType.USER, object).stream()
+                    .map(HiveObjectPrivilege::getGrantInfo)
+                    .map(is -> is.getPrivilege() + " " + is.getGrantor() + " " + is.isGrantOption())
+                    .collect(toList()));
+          }
+        };
+    StagedReplace failing = NEW_PARTITIONING.stage(catalog, name);
+    assertThrows(
+        IOException.class,
+        () -> Steps.watch(Steps.before("create_table", () -> failIf(true)), failing::publish));
+    assertGranted.run();
+    NEW_PARTITIONING.stage(catalog, name).publish();
+    assertGranted.run();
   }
 
   @Test

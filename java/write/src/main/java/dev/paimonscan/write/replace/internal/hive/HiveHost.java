@@ -49,6 +49,7 @@ public final class HiveHost extends StorageHost {
   private final String database;
   private final String name;
   private final HiveEntry entry;
+  private final HiveGrants grants;
 
   /** The entry that the metastore made of the new definition. */
   private Table template;
@@ -66,6 +67,7 @@ public final class HiveHost extends StorageHost {
     database = identifier.getDatabaseName().toLowerCase(Locale.ROOT);
     name = identifier.getTableName().toLowerCase(Locale.ROOT);
     entry = new HiveEntry(clients, database, name);
+    grants = new HiveGrants(clients);
   }
 
   /** Returns a {@code Host}, so that its callers link without Hive. */
@@ -159,9 +161,13 @@ public final class HiveHost extends StorageHost {
       Storage.delete(io(), path);
     }
     Table old = entry.get();
-    new HiveJournal(job.id, job.table.location(), old, entry.partitions()).write(io(), path);
+    HiveJournal journal =
+        new HiveJournal(job.id, job.table.location(), old, entry.partitions(), grants.on(old));
+    journal.write(io(), path);
     try {
-      entry.put(HiveEntry.redefined(old, template));
+      Table redefined = HiveEntry.redefined(old, template);
+      entry.put(redefined);
+      grants.restore(redefined, journal.grants);
     } catch (TException | RuntimeException failure) {
       // At once, since the name may be missing.
       try {
@@ -258,6 +264,7 @@ public final class HiveHost extends StorageHost {
     try {
       entry.put(journal.entry);
       entry.add(journal.partitions);
+      grants.restore(journal.entry, journal.grants);
     } catch (TException | RuntimeException failure) {
       throw new IOException(
           "its metastore entry could not be restored, and needs manual recovery. No row is lost."
