@@ -39,6 +39,9 @@ public final class FlinkInternals {
           "dynamicPartitionFilteringInfo",
           "org.apache.paimon.flink.source.DynamicPartitionFilteringInfo");
 
+  public static final Reach CHECKPOINT_PROPERTIES =
+      CATALOG.method("org.apache.flink.runtime.checkpoint.PendingCheckpoint", "getProps");
+
   public static final Reach FORMAT_READER =
       CATALOG.field("org.apache.paimon.io.DataFileRecordReader", "reader", "java.lang.Object");
 
@@ -55,6 +58,8 @@ public final class FlinkInternals {
         REWRITE,
         "org.apache.flink.table.operations.ReplaceTableAsOperation",
         "java.util.List");
+    CATALOG.method(
+        "org.apache.flink.runtime.checkpoint.CheckpointCoordinator", "getPendingCheckpoints");
   }
 
   private FlinkInternals() {}

@@ -1,7 +1,12 @@
 package dev.paimonscan.flink;
 
+import dev.paimonscan.compat.FlinkInternals;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.runtime.checkpoint.CheckpointProperties;
+import org.apache.flink.runtime.checkpoint.PendingCheckpoint;
+import org.apache.flink.runtime.checkpoint.SavepointType;
+import org.apache.flink.runtime.checkpoint.SnapshotType;
 import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.apache.flink.runtime.operators.coordination.OperatorCoordinator;
 import org.apache.flink.runtime.operators.coordination.OperatorEvent;
@@ -15,14 +20,18 @@ import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
 /**
- * Removes what a replacing job has staged when the job ends. Only an operator's coordinator is told
- * of every end of a job, and it lives in the JobManager, so the client may be gone by then.
+ * Removes what a replacing job has staged when the job ends, and refuses to end it early. Only an
+ * operator's coordinator is told of every end of a job, and it lives in the JobManager, so the
+ * client may be gone by then.
  */
 final class Aborter implements OperatorCoordinator {
   private final Replacement replacement;
 
-  private Aborter(Replacement replacement) {
+  private final Context context;
+
+  private Aborter(Replacement replacement, Context context) {
     this.replacement = replacement;
+    this.context = context;
   }
 
   /**
@@ -43,9 +52,26 @@ final class Aborter implements OperatorCoordinator {
     replacement.abort();
   }
 
+  /** To the tasks, a drain looks like the end of the input. Coordinators are asked before them. */
   @Override
   public void checkpointCoordinator(long checkpoint, CompletableFuture<byte[]> state) {
-    state.complete(new byte[0]);
+    PendingCheckpoint pending =
+        context.getCheckpointCoordinator().getPendingCheckpoints().get(checkpoint);
+    SnapshotType type =
+        pending == null
+            ? null
+            : FlinkInternals.CHECKPOINT_PROPERTIES
+                .<CheckpointProperties>call(pending)
+                .getCheckpointType();
+    if (type instanceof SavepointType && ((SavepointType) type).shouldDrain()) {
+      state.completeExceptionally(
+          new UnsupportedOperationException(
+              "Draining would replace "
+                  + replacement.tableName()
+                  + " with a part of the query's rows. Cancel the job, or let it end"));
+    } else {
+      state.complete(new byte[0]);
+    }
   }
 
   @Override
@@ -112,7 +138,7 @@ final class Aborter implements OperatorCoordinator {
 
     @Override
     public OperatorCoordinator create(Context context) {
-      return new Aborter(replacement);
+      return new Aborter(replacement, context);
     }
   }
 }

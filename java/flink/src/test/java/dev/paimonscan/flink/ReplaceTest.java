@@ -2,10 +2,13 @@ package dev.paimonscan.flink;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.fail;
 
+import java.util.concurrent.Future;
 import org.apache.flink.core.execution.SavepointFormatType;
+import org.apache.flink.util.ExceptionUtils;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -111,6 +114,12 @@ class ReplaceTest extends InWarehouse {
         "REPLACE TABLE t WITH ('primary-key'='k', 'bucket'='2') AS SELECT k FROM numbers";
     Job stopped = stream.start(replace);
     stopped.await(true, () -> Metrics.sum(stopped.id, "Writer", "numRecordsIn") > 0);
+    Future<String> drained =
+        Cluster.RUNNING.stopWithSavepoint(
+            stopped.id, folder.toUri().toString(), true, SavepointFormatType.CANONICAL);
+    String refusal = ExceptionUtils.stringifyException(assertThrows(Exception.class, drained::get));
+    assertTrue(refusal.contains("a part of the query's rows"), refusal);
+    stopped.awaitTasks();
     String savepoint =
         Cluster.RUNNING
             .stopWithSavepoint(
