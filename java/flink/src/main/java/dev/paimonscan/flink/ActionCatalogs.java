@@ -59,28 +59,31 @@ public final class ActionCatalogs implements CatalogFactory {
       throw new IllegalArgumentException("paimon-scan is a catalog's 'type', and no 'metastore'");
     }
     options.put(METASTORE, real);
-    boolean writesRows = "merge_into".equals(options.remove(PROCEDURE));
+    String procedure = options.remove(PROCEDURE);
     return new Tables(
         CatalogFactory.createUnwrappedCatalog(
             CatalogContext.create(
                 Options.fromMap(options), context.preferIO(), context.fallbackIO()),
             CatalogFactory.class.getClassLoader()),
-        writesRows);
+        procedure);
   }
 
   /** Its tables are fenced, and have our writers. */
   private static final class Tables extends SafeCatalog {
-    private final boolean writesRows;
+    private final String procedure;
 
-    Tables(Catalog stock, boolean writesRows) {
+    Tables(Catalog stock, String procedure) {
       super(stock);
-      this.writesRows = writesRows;
+      this.procedure = procedure;
     }
 
     @Override
     public Table getTable(Identifier identifier) throws TableNotExistException {
       Table table = super.getTable(identifier);
-      return writesRows ? SafeWrites.withCounts(table) : SafeWrites.decorate(table);
+      if ("merge_into".equals(procedure)) {
+        return SafeWrites.withCounts(table);
+      }
+      return SafeWrites.decorate("compact".equals(procedure) ? CompactedTable.of(table) : table);
     }
   }
 }

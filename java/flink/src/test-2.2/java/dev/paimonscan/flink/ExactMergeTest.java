@@ -109,6 +109,17 @@ class ExactMergeTest extends WithBucketCounts {
         .await("1,30,null", () -> rows("t"));
   }
 
+  @Test
+  void aSortCompactionIsRefusedOnlyIfItWouldDropADelete() throws Exception {
+    create("t (id INT, seq INT)", "primary-key=id bucket=-1 sequence.field=seq");
+    String sort =
+        "CALL sys.compact(`table` => 'default.t', order_strategy => 'order', order_by => 'seq')";
+    ours.run("INSERT INTO t VALUES (1, 5), (2, 5)", sort, "DELETE FROM t WHERE id = 1");
+    ours.assertFails("would drop its kept deletes", sort);
+    ours.run("CALL sys.compact(`table` => 'default.t')", "INSERT INTO t VALUES (1, 4)");
+    assertEquals("2,5", rows("t"));
+  }
+
   private void createChangesAndTarget(String options) throws Exception {
     createChanges("+I 1,10,20");
     create(

@@ -147,6 +147,17 @@ class BucketCountsTest {
   }
 
   @Test
+  void soDoesTheRescaleThatALargeInsertRunsOnPostponedBuckets() {
+    create(
+        KEYED + "'bucket'='-2', 'sequence.field'='v', 'postpone.target-row-num-per-bucket'='100'");
+    spark.sql("DELETE FROM t WHERE k < 10");
+    spark.sql(
+        "INSERT INTO t SELECT 1, id + 40, 0 FROM range(4000) UNION ALL SELECT 2, id + 40, 0 FROM range(7000)");
+    spark.sql("INSERT INTO t " + all(-1));
+    assertEquals("[p1/64, p2/128] [4030|0, 7030|0]", state());
+  }
+
+  @Test
   void soDoesThatOfPostponedBuckets() {
     create(KEYED + "'bucket'='-2', 'sequence.field'='v'");
     spark.sql("DELETE FROM t WHERE k < 10");

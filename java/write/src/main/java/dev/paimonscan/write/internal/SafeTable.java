@@ -44,7 +44,9 @@ final class SafeTable extends WriteLine.Table {
     ROWS,
     /** It has just set the last safe snapshot. A rescale does so, and then copies the schema. */
     GUARDING,
-    RESCALE
+    RESCALE,
+    /** It compacts postponed buckets, or commits the rescale that Spark's insert runs on them. */
+    POSTPONED
   }
 
   /** Paimon's jobs on postponed buckets make copies that look fixed, and check their own counts. */
@@ -112,6 +114,13 @@ final class SafeTable extends WriteLine.Table {
     String only = options.size() == 1 ? options.keySet().iterator().next() : "";
     if (only.endsWith(LAST_SAFE_SNAPSHOT) && job == Job.UNKNOWN) {
       return new SafeTable(copy.wrapped, fixed, Job.GUARDING, null);
+    }
+    if (!fixed
+        && options.size() == 3
+        && options.containsKey(CoreOptions.BUCKET.key())
+        && options.keySet().stream().anyMatch(key -> key.endsWith(LAST_SAFE_SNAPSHOT))
+        && job != Job.RESCALE) {
+      return new SafeTable(RescaledDeletes.prepare(copy.wrapped), false, Job.POSTPONED, null);
     }
     if (!only.equals(DYNAMIC_OVERWRITE)) {
       return copy;
@@ -225,7 +234,7 @@ final class SafeTable extends WriteLine.Table {
     if (layout != null) {
       CountedCommit.stampDeletions(commit, layout);
     }
-    if (job == Job.RESCALE) {
+    if (job == Job.RESCALE || job == Job.POSTPONED) {
       RescaledDeletes.carry(wrapped, commit);
     }
     return commit;

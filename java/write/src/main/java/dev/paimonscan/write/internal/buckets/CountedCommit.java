@@ -47,10 +47,10 @@ public final class CountedCommit {
     CommitHook.add(commit, counts::begin);
   }
 
-  private void begin(List<CommitMessage> messages, boolean overwrites) {
+  private void begin(List<CommitMessage> messages, List<BinaryRow> overwritten) {
     used.clear();
     checkedSnapshot = 0;
-    if (!overwrites) {
+    if (overwritten == null) {
       messages.forEach(this::note);
       check();
     }
@@ -87,7 +87,7 @@ public final class CountedCommit {
   public static void stampDeletions(TableCommitImpl commit, BucketLayout layout) {
     CommitHook.add(
         commit,
-        (messages, overwrites) -> {
+        (messages, overwritten) -> {
           for (CommitMessage message : messages) {
             if (!((CommitMessageImpl) message).newFilesIncrement().deletedFiles().isEmpty()) {
               MESSAGE_COUNT.set(message, layout.count(message.partition()));

@@ -1,10 +1,15 @@
 package dev.paimonscan.write.internal.exact;
 
+import dev.paimonscan.compat.WriteInternals;
 import dev.paimonscan.write.internal.CommitHook;
+import dev.paimonscan.write.internal.WriteLine;
 import dev.paimonscan.write.internal.WriteOptions;
-import java.util.ArrayList;
+import dev.paimonscan.write.internal.buckets.BucketLayout;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.KeyValue;
@@ -35,19 +40,64 @@ public final class RescaledDeletes {
     return cleanTop ? WriteOptions.with(dynamic, "overwrite-upgrade", "false") : dynamic;
   }
 
-  /** {@code table} has the new count. */
+  /** {@code table} has the new count of any partition that the commit has no file for. */
   public static void carry(FileStoreTable table, TableCommitImpl commit) {
-    if (ExactMerges.rulesOf(table).filter(MergeRules::keepsDeletes).isPresent()) {
+    if (keepsDeletes(table)) {
       CommitHook.add(
           commit,
-          (messages, overwrites) -> {
-            if (overwrites && !messages.isEmpty()) {
-              Set<BinaryRow> partitions =
-                  messages.stream().map(CommitMessage::partition).collect(Collectors.toSet());
-              messages.addAll(rewrite(table, new ArrayList<>(partitions)));
+          (messages, overwritten) -> {
+            if (overwritten == null) {
+              return;
+            }
+            Map<BinaryRow, Integer> counts = new HashMap<>();
+            if (WriteLine.RECORDS_COUNTS) {
+              messages.forEach(
+                  each -> counts.put(each.partition(), WriteInternals.MESSAGE_COUNT.get(each)));
+            }
+            Map<Integer, List<BinaryRow>> byCount =
+                overwritten.stream()
+                    .collect(
+                        Collectors.groupingBy(
+                            partition ->
+                                Optional.ofNullable(counts.get(partition))
+                                    .orElse(table.coreOptions().bucket())));
+            for (Map.Entry<Integer, List<BinaryRow>> group : byCount.entrySet()) {
+              messages.addAll(
+                  rewrite(BucketLayout.withCount(table, group.getKey()), group.getValue()));
             }
           });
     }
+  }
+
+  /** A sort compaction assigns dynamic buckets anew, and a delete would have none. */
+  public static void refuseToDrop(FileStoreTable table, TableCommitImpl commit) {
+    if (keepsDeletes(table)) {
+      CommitHook.add(
+          commit,
+          (messages, overwritten) -> {
+            if (overwritten != null && !withDeletes(table, overwritten).isEmpty()) {
+              throw Refusals.of(
+                  table.name(),
+                  "a sort compaction would drop its kept deletes, and a late record could then"
+                      + " bring a row back. Compact it without order_by");
+            }
+          });
+    }
+  }
+
+  private static boolean keepsDeletes(FileStoreTable table) {
+    return ExactMerges.rulesOf(table).filter(MergeRules::keepsDeletes).isPresent();
+  }
+
+  /** Records in the postponed bucket stay there. */
+  private static List<DataSplit> withDeletes(FileStoreTable table, List<BinaryRow> partitions) {
+    if (partitions.isEmpty()) {
+      return Collections.emptyList();
+    }
+    return table.newSnapshotReader().withPartitionFilter(partitions).read().dataSplits().stream()
+        .filter(split -> split.bucket() >= 0)
+        .filter(split -> split.dataFiles().stream().anyMatch(KeptDeletes::mayHoldDeletes))
+        .collect(Collectors.toList());
   }
 
   /**
@@ -58,13 +108,8 @@ public final class RescaledDeletes {
     FileStoreTable plain = WriteOptions.with(table, CoreOptions.WRITE_ONLY.key(), "true");
     plain = WriteOptions.with(plain, CoreOptions.CHANGELOG_PRODUCER.key(), "none");
     try (TableWriteImpl<?> write = plain.newWrite("rescale").withIgnorePreviousFiles(true)) {
-      for (DataSplit split :
-          table.newSnapshotReader().withPartitionFilter(partitions).read().dataSplits()) {
-        // Records in the postponed bucket stay there.
-        if (split.bucket() >= 0
-            && split.dataFiles().stream().anyMatch(KeptDeletes::mayHoldDeletes)) {
-          copyDeletes(table, split, write);
-        }
+      for (DataSplit split : withDeletes(table, partitions)) {
+        copyDeletes(table, split, write);
       }
       return write.prepareCommit();
     }
