@@ -46,6 +46,17 @@ public final class SparkInternals {
       CATALOGS.onlyMethod(PLANS + "CreateTableAsSelect", "copy");
   public static final Reach COPY_REPLACE =
       CATALOGS.onlyMethod(PLANS + "ReplaceTableAsSelect", "copy");
+  public static final Reach SINK_TABLE =
+      CATALOGS
+          .field(
+              CONNECTOR + "sources.PaimonSink",
+              "originTable",
+              "org.apache.paimon.table.FileStoreTable")
+          .since(V2_0);
+  public static final Reach SINK_OPTIONS =
+      CATALOGS
+          .field(CONNECTOR + "sources.PaimonSink", "options", "org.apache.paimon.options.Options")
+          .since(V2_0);
 
   public static final Feature SCANS = Feature.of("native scans in Spark", V2_0, V2_1);
 
@@ -68,6 +79,8 @@ public final class SparkInternals {
     String helper = SQL + "execution.PaimonTableAsSelectHelper$";
     CATALOGS.method(helper, "isV1SaveAsTableOverwrite").since(V2_0);
     CATALOGS.method(helper, "splitTableAndWriteOptions", MAP).since(V2_0);
+    CATALOGS.method(SQL + "catalyst.streaming.WriteToStream", "sink");
+    CATALOGS.method(SQL + "execution.datasources.SaveIntoDataSourceCommand", "dataSource");
     CATALOGS.onlyMethod(CONNECTOR + "util.OptionUtils", "copyWithSQLConf");
 
     SCANS.constructor(

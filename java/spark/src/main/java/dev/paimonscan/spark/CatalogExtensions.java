@@ -48,6 +48,7 @@ public final class CatalogExtensions extends AbstractFunction1<SparkSessionExten
   static void inject(SparkSessionExtensions extensions, boolean scansInAnyCatalog) {
     if (!Jar.whyNoWrites().isPresent()) {
       ReplaceStrategy.inject(extensions);
+      PathWrites.inject(extensions);
     }
     ScanRules.inject(extensions, scansInAnyCatalog);
   }

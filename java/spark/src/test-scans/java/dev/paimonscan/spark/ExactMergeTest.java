@@ -10,6 +10,7 @@ import java.util.Map;
 import org.apache.spark.sql.DataFrameWriter;
 import org.apache.spark.sql.Row;
 import org.apache.spark.sql.SparkSession;
+import org.apache.spark.sql.streaming.Trigger;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -114,7 +115,7 @@ class ExactMergeTest {
   }
 
   @Test
-  void aWriteByPathIsOursOnlyIfItNamesTheCatalog(@TempDir Path folder) {
+  void aWriteByPathIsOursUnlessItNamesAnotherCatalog(@TempDir Path folder) {
     spark = Sessions.open(Map.of("warehouse", "file:" + folder));
     spark.sql(
         "CREATE TABLE t (id BIGINT, seq BIGINT, kind STRING) TBLPROPERTIES ("
@@ -123,8 +124,8 @@ class ExactMergeTest {
     String path = "file:" + folder + "/db.db/t";
     DataFrameWriter<Row> writer =
         spark.sql("SELECT 1L id, 1L seq, '+I' kind").write().format("paimon").mode("append");
-    writer.save(path);
-    assertFails("write.exact-merge=false", () -> writer.option("catalog", "ours").save(path));
+    assertFails("write.exact-merge=false", () -> writer.save(path));
+    writer.option("catalog", "stock").save(path);
     assertFails("write.exact-merge=false", () -> insert("ours", "(2, 1, '+I')"));
     spark.sql("CALL sys.compact(table => 't')");
     spark.sql("SET `spark.paimon.write.exact-merge`=false");
@@ -132,6 +133,50 @@ class ExactMergeTest {
     assertEquals(List.of("1", "2"), rows(spark.sql("SELECT id FROM t")));
     spark.sql("RESET `spark.paimon.write.exact-merge`");
     spark.sql("TRUNCATE TABLE t");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aWriteByPathIsExact(boolean streams, @TempDir Path folder) throws Exception {
+    spark = Sessions.open(Map.of("warehouse", "file:" + folder));
+    spark.sql(
+        "CREATE TABLE t (id INT, a INT, b INT, kind STRING) TBLPROPERTIES ("
+            + OPTIONS
+            + ", 'partial-update.remove-record-on-delete'='true')");
+    insert("ours", "(1, 10, 20, '+I')");
+    spark.sql("CREATE TABLE changes (id INT, a INT, b INT, kind STRING)");
+    spark.sql(
+        "INSERT INTO changes SELECT /*+ COALESCE(1) */ * FROM VALUES (1, 1, 1, '-D'), (1, 30, NULL, '+U')");
+    String path = folder + "/db.db/t/";
+    if (streams) {
+      spark
+          .readStream()
+          .table("changes")
+          .writeStream()
+          .format("paimon")
+          .option("checkpointLocation", folder + "/checkpoint")
+          .trigger(Trigger.AvailableNow())
+          .start(path)
+          .awaitTermination();
+    } else {
+      spark.table("changes").write().format("paimon").mode("append").save(path);
+    }
+    assertEquals(List.of("1|30|null"), rows(spark.sql("SELECT id, a, b FROM stock.db.t")));
+  }
+
+  @Test
+  void aTableOfTheSameNameElsewhereIsWrittenInItsOwnPlace(@TempDir Path other) {
+    Sessions.addCatalog(
+        spark,
+        "other",
+        org.apache.paimon.spark.SparkCatalog.class,
+        Map.of("warehouse", "file:" + other));
+    spark.sql("CREATE DATABASE other.db");
+    spark.sql("CREATE TABLE other.db.t (id INT)");
+    spark.sql("CREATE TABLE t (id INT)");
+    spark.sql("SELECT 7 id").write().format("paimon").mode("append").save(other + "/db.db/t");
+    assertEquals(List.of("7"), rows(spark.sql("SELECT * FROM other.db.t")));
+    assertEquals(List.of(), rows(spark.sql("SELECT * FROM t")));
   }
 
   /** From one task, so that the rows keep their order. */
