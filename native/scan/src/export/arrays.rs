@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use arrow::array::{
-    Array, ArrayRef, AsArray, BinaryArray, BooleanArray, Decimal128Array, ListArray, MapArray, PrimitiveArray,
-    StringArray, StructArray, make_array, new_null_array,
+    Array, ArrayRef, AsArray, BinaryArray, BooleanArray, Decimal128Array, DictionaryArray, Int32Array, ListArray,
+    MapArray, PrimitiveArray, StringArray, StructArray, make_array, new_null_array,
 };
 use arrow::buffer::{BooleanBuffer, NullBuffer, OffsetBuffer};
 use arrow::datatypes::{
@@ -33,7 +33,11 @@ pub(super) fn export(array: &ArrayRef, target: &ArrowType) -> Result<ArrayRef> {
             let (offsets, bytes) = pack(array.as_binary_view())?;
             Arc::new(StringArray::try_new(offsets, bytes, nulls()).map_err(|_| not_utf8())?)
         }
-        (_, ArrowType::Dictionary(_, values)) => dictionary::encode(array.as_binary_view(), nulls(), values)?,
+        (_, ArrowType::Dictionary(_, values)) => {
+            let (keys, entries) = dictionary::keys_and_entries(array.as_binary_view(), **values == ArrowType::Utf8)?;
+            let keys = Int32Array::new(keys.into(), nulls());
+            Arc::new(DictionaryArray::try_new(keys, export(&entries, values)?).map_err(Error::internal)?)
+        }
         (_, ArrowType::BinaryView) => Arc::new(shared(array.as_binary_view(), nulls())),
         (_, ArrowType::Utf8View) => {
             Arc::new(shared(array.as_binary_view(), nulls()).to_string_view().map_err(|_| not_utf8())?)

@@ -86,7 +86,7 @@ impl Batcher {
     fn joined(&self, column: usize) -> Result<ArrayRef> {
         let parts: Vec<_> = self.parts.iter().map(|part| part.column(column).as_ref()).collect();
         match self.schema.field(column).data_type() {
-            target @ ArrowType::Dictionary(..) => dictionary::join(&parts, target),
+            target @ ArrowType::Dictionary(..) => export(&dictionary::joined_views(&parts)?, target),
             _ => concat(&parts).map_err(Error::internal),
         }
     }

@@ -4,13 +4,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, AsArray, BinaryViewArray, DictionaryArray, Int32Array, UInt32Array};
-use arrow::buffer::NullBuffer;
+use arrow::array::{Array, ArrayRef, AsArray, BinaryViewArray, UInt32Array};
 use arrow::compute::{concat, take};
-use arrow::datatypes::{DataType as ArrowType, Int32Type};
+use arrow::datatypes::Int32Type;
 use paimon_scan_error::{Error, Result};
-
-use super::arrays::export;
 
 /// Copying a shorter value costs less than finding out whether it repeats.
 const LONG_VALUE: usize = 256;
@@ -20,9 +17,8 @@ type Keys<T> = HashMap<T, i32, ahash::RandomState>;
 /// Keys are given in the order of the rows, so with as many values as rows, each row's key is its number.
 ///
 /// Text gets distinct values, which hosts group by. Bytes share only what saves time: long values that are one view.
-pub(super) fn encode(array: &BinaryViewArray, nulls: Option<NullBuffer>, values: &ArrowType) -> Result<ArrayRef> {
-    let is_text = *values == ArrowType::Utf8;
-    let (keys, entries): (Vec<i32>, ArrayRef) = if !is_text && !seems_long(array) {
+pub(super) fn keys_and_entries(array: &BinaryViewArray, is_text: bool) -> Result<(Vec<i32>, ArrayRef)> {
+    Ok(if !is_text && !seems_long(array) {
         ((0..array.len() as i32).collect(), Arc::new(array.clone()))
     } else {
         let (mut by_view, mut by_value, mut rows) = (Keys::default(), Keys::default(), Vec::new());
@@ -38,9 +34,7 @@ pub(super) fn encode(array: &BinaryViewArray, nulls: Option<NullBuffer>, values:
         };
         let keys = array.views().iter().enumerate().map(key).collect();
         (keys, take(array, &UInt32Array::from(rows), None).map_err(Error::internal)?)
-    };
-    let dictionary = DictionaryArray::try_new(Int32Array::new(keys.into(), nulls), export(&entries, values)?);
-    Ok(Arc::new(dictionary.map_err(Error::internal)?))
+    })
 }
 
 /// Judges by a few rows, so that a column of short values pays nothing.
@@ -52,8 +46,8 @@ fn seems_long(array: &BinaryViewArray) -> bool {
         >= LONG_VALUE * count
 }
 
-/// One dictionary array from several. Arrow's own `concat` may leave equal values in it.
-pub(super) fn join(parts: &[&dyn Array], target: &ArrowType) -> Result<ArrayRef> {
+/// The rows of several dictionary arrays, to be encoded anew. Arrow's own `concat` may leave equal values in a dictionary.
+pub(super) fn joined_views(parts: &[&dyn Array]) -> Result<ArrayRef> {
     let as_views = |part: &&dyn Array| {
         let part = part.as_dictionary::<Int32Type>();
         let values = match part.values().as_string_opt::<i32>() {
@@ -63,14 +57,17 @@ pub(super) fn join(parts: &[&dyn Array], target: &ArrowType) -> Result<ArrayRef>
         take(&values, part.keys(), None)
     };
     let views = parts.iter().map(as_views).collect::<Result<Vec<_>, _>>().map_err(Error::internal)?;
-    export(&concat(&views.iter().map(AsRef::as_ref).collect::<Vec<_>>()).map_err(Error::internal)?, target)
+    concat(&views.iter().map(AsRef::as_ref).collect::<Vec<_>>()).map_err(Error::internal)
 }
 
 #[cfg(test)]
 mod tests {
     use std::collections::HashSet;
 
+    use arrow::datatypes::DataType as ArrowType;
+
     use super::*;
+    use crate::export::arrays::export;
 
     fn of(values: ArrowType) -> ArrowType {
         ArrowType::Dictionary(Box::new(ArrowType::Int32), Box::new(values))
@@ -102,7 +99,7 @@ mod tests {
             for target in [of(ArrowType::Utf8), of(ArrowType::Binary)] {
                 let halves = [column.slice(0, 1), column.slice(1, column.len() - 1)];
                 let halves = halves.map(|half| export(&half, &target).unwrap());
-                let joined = join(&[&halves[0], &halves[1]], &target).unwrap();
+                let joined = export(&joined_views(&[&halves[0], &halves[1]]).unwrap(), &target).unwrap();
                 for array in [export(&column, &target).unwrap(), joined] {
                     assert_eq!(rows(&array), expected);
                     let encoded = array.as_dictionary::<Int32Type>();
