@@ -57,9 +57,13 @@ pub fn seconds(nanos: i128) -> i64 {
     nanos.div_euclid(NANOS_PER_SECOND) as i64
 }
 
+/// A wide value is in nanoseconds, whatever the precision.
 pub fn nanos_of(timestamp: &Value, precision: u8) -> Result<i128> {
-    let nanos = timestamp.as_wide().and_then(|count| count.checked_mul(nanos_per_unit(precision).into()));
-    nanos.ok_or_else(|| Error::internal("a timestamp is not a number"))
+    match timestamp {
+        Value::Wide(nanos) => Ok(*nanos),
+        Value::Int(count) => Ok(i128::from(*count) * i128::from(nanos_per_unit(precision))),
+        _ => Err(Error::internal("a timestamp is not a number")),
+    }
 }
 
 /// A timestamp of this precision, floored to its unit.

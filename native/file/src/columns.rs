@@ -111,6 +111,7 @@ impl Mapper<'_> {
                 }
                 let (decoded_type, conversion) =
                     self.conversions(needed_type(&stored.data_type, &wanted.data_type), wanted)?;
+                let decoded_type = self.with_digits_for_text(&decoded_type, &wanted.data_type);
                 let field = stored.with_type(decoded_type).with_extraction(wanted.extraction.clone());
                 let holds_descriptors =
                     !self.file.is_blob_file() && field.data_type.contains(&|k| *k == TypeKind::Blob);
@@ -124,6 +125,16 @@ impl Mapper<'_> {
                 decode(field, preferred, step)
             }
         }
+    }
+
+    /// A timestamp's text has all the digits that the file holds, and at least those of its precision.
+    fn with_digits_for_text(&self, decoded: &DataType, wanted: &DataType) -> DataType {
+        decoded.map_timestamps(wanted, &|decoded, wanted| match decoded.timestamp_precision() {
+            Some(precision) if wanted.is_string() && may_exceed(&self.file.file.meta.name, precision) => {
+                decoded.with_timestamp_precision(9)
+            }
+            _ => decoded.clone(),
+        })
     }
 
     /// The type to decode a stored one as, and the way from there to the wanted one. Where the wanted type has room for

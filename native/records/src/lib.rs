@@ -13,6 +13,7 @@ mod avro;
 mod blob;
 mod chunks;
 mod cursor;
+mod maps;
 mod row;
 mod rows;
 #[cfg(test)]

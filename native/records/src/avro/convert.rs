@@ -12,6 +12,7 @@ use paimon_scan_table::{DataType, TypeKind as K};
 use super::schema::{Logical, Node, Shape};
 use super::values::Plain;
 use crate::cursor::unscaled;
+use crate::maps;
 
 /// One wanted member of the `records` of a node. It is NULL if there is none of that name.
 pub fn member(records: &Plain, node: &Node, name: &str, data_type: &DataType) -> Result<ArrayRef> {
@@ -36,15 +37,16 @@ fn convert(values: &Plain, node: &Node, data_type: &DataType) -> Result<ArrayRef
             struct_array(children.collect::<Result<_>>()?, nulls.clone(), *rows)
         }
         (Plain::Lists(offsets, items, nulls), Shape::Array(item), _) => {
-            let elements = match (&**items, data_type.entry_types(), data_type.element_type()) {
+            let (offsets, elements) = match (&**items, data_type.entry_types(), data_type.element_type()) {
                 (Plain::Records { rows, .. }, Some((key, value)), _) => {
                     let parts = vec![member(items, item, "key", key)?, member(items, item, "value", value)?];
-                    struct_array(parts, None, *rows)?
+                    let entries = struct_array(parts, None, *rows)?;
+                    if maps::compares(key) { maps::distinct(offsets, entries)? } else { (offsets.clone(), entries) }
                 }
-                (_, _, Some(element)) => convert(items, item, element)?,
+                (_, _, Some(element)) => (offsets.clone(), convert(items, item, element)?),
                 _ => return Err(mismatch()),
             };
-            list_array(offsets.clone(), elements, nulls.clone())
+            list_array(offsets, elements, nulls.clone())
         }
         _ => Err(mismatch()),
     }

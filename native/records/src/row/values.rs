@@ -5,6 +5,7 @@ use paimon_scan_table::types::layout::{NARROW_DECIMAL_DIGITS, nanos_per_unit};
 use paimon_scan_table::{DataType, Field, TypeKind as K, Value};
 
 use crate::cursor::{Cursor, unscaled};
+use crate::maps;
 use crate::rows::RowBuilder;
 
 pub struct Values<'a> {
@@ -45,7 +46,7 @@ impl Values<'_> {
             if keys.len() != values.len() {
                 return Err(Error::corrupt("a map has unequal numbers of keys and values"));
             }
-            return Ok(Value::List(keys.into_iter().zip(values).map(|(k, v)| Value::Struct(vec![k, v])).collect()));
+            return Ok(Value::List(maps::entries(keys, values, key)));
         }
         Ok(match &data_type.kind {
             K::Boolean => Value::Bool(input.u8()? != 0),

@@ -29,7 +29,8 @@ impl DataType {
     }
 
     /// This type with each of its timestamps replaced. `replace` also gets the type in the same place of `other`, whose
-    /// ROWs are matched by field id. A timestamp that `other` has no place for stays.
+    /// ROWs are matched by field id. A timestamp that `other` has no place for stays. A string is the place of all that
+    /// a nested value holds.
     #[must_use]
     pub fn map_timestamps(&self, other: &Self, replace: &impl Fn(&TypeKind, &TypeKind) -> TypeKind) -> Self {
         use TypeKind::{Array, Map, Multiset, Row};
@@ -45,6 +46,11 @@ impl DataType {
             (Array(own), Array(other)) => Array(inner(own, other)),
             (Multiset(own), Multiset(other)) => Multiset(inner(own, other)),
             (Map(key, value), Map(other_key, other_value)) => Map(inner(key, other_key), inner(value, other_value)),
+            (Row(own), text) if text.is_string() => {
+                Row(own.iter().map(|field| field.with_type(*inner(&field.data_type, other))).collect())
+            }
+            (Array(own), text) if text.is_string() => Array(inner(own, other)),
+            (Map(key, value), text) if text.is_string() => Map(inner(key, other), inner(value, other)),
             (own, other) if own.timestamp_precision().is_some() => replace(own, other),
             (own, _) => own.clone(),
         };

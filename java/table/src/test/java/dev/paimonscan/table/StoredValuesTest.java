@@ -8,15 +8,22 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import dev.paimonscan.ScanException;
 import dev.paimonscan.compat.Release;
 import java.io.File;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.paimon.catalog.Identifier;
+import org.apache.paimon.data.BinaryArray;
+import org.apache.paimon.data.BinaryMap;
 import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.data.GenericArray;
 import org.apache.paimon.data.GenericMap;
+import org.apache.paimon.data.InternalMap;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.data.Timestamp;
 import org.apache.paimon.predicate.Predicate;
@@ -25,6 +32,7 @@ import org.apache.paimon.schema.SchemaChange;
 import org.apache.paimon.table.Table;
 import org.apache.paimon.table.sink.BatchTableCommit;
 import org.apache.paimon.table.source.DataSplit;
+import org.apache.paimon.table.source.ReadBuilder;
 import org.apache.paimon.types.DataType;
 import org.apache.paimon.types.DataTypes;
 import org.apache.paimon.types.RowType;
@@ -68,6 +76,65 @@ class StoredValuesTest {
           Rows.filtered(table.newReadBuilder().withFilter(filter)),
           Rows.filtered(NativeReadBuilder.strict(table).withFilter(filter)));
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"orc,0", "orc,3", "orc,6", "parquet,3", "avro,0", "avro,6"})
+  void theyAreAlsoInItsText(String format, int precision) throws Exception {
+    DataType stamp = DataTypes.TIMESTAMP(precision);
+    RowType type =
+        RowType.of(
+            stamp, DataTypes.ARRAY(stamp), DataTypes.TIMESTAMP_WITH_LOCAL_TIME_ZONE(precision));
+    Table table = warehouse.create("t", type, "file.format=" + format);
+    for (int nanos : new int[] {0, 1, 1000}) {
+      Timestamp time = Timestamp.fromEpochMillis(1_700_000_000_010L, nanos);
+      warehouse.commit(
+          table, Warehouse.row(time, new GenericArray(new Object[] {time, null}), time));
+    }
+    for (String column : type.getFieldNames()) {
+      warehouse.catalog.alterTable(
+          Identifier.create("db", "t"),
+          SchemaChange.updateColumnType(column, DataTypes.STRING()),
+          false);
+    }
+    Rows.assertSameAsPaimon(warehouse.table("t"), query -> query);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"avro", "row", "parquet", "orc"})
+  void aKeyThatAMapHoldsTwiceReadsAsInJava(String format) throws Exception {
+    assumeFalse(format.equals("row") && Release.hostIsBefore(Release.V2_0));
+    RowType type = RowType.of(DataTypes.MAP(DataTypes.INT(), DataTypes.INT()));
+    Table table = warehouse.create("t", type, "file.format=" + format);
+    Random random = new Random(2);
+    InternalRow[] rows = new InternalRow[40];
+    for (int size = 0; size < rows.length; size++) {
+      rows[size] =
+          Warehouse.row(
+              BinaryMap.valueOf(
+                  BinaryArray.fromPrimitiveArray(random.ints(size, 0, 12).toArray()),
+                  BinaryArray.fromPrimitiveArray(random.ints(size).toArray())));
+    }
+    warehouse.commit(table, rows);
+    assertEquals(entries(table.newReadBuilder()), entries(NativeReadBuilder.strict(table)));
+  }
+
+  /** Those of each row are sorted. */
+  private static List<String> entries(ReadBuilder builder) throws Exception {
+    List<String> rows = new ArrayList<>();
+    builder
+        .newRead()
+        .createReader(builder.newScan().plan())
+        .forEachRemaining(
+            row -> {
+              InternalMap map = row.getMap(0);
+              rows.add(
+                  IntStream.range(0, map.size())
+                      .mapToObj(i -> map.keyArray().getInt(i) + "=" + map.valueArray().getInt(i))
+                      .sorted()
+                      .collect(Collectors.joining(",")));
+            });
+    return rows;
   }
 
   @ParameterizedTest
