@@ -64,11 +64,6 @@ impl Conversion {
         Step::mapping(&field.data_type, field.extraction.as_deref(), choose).map(Self)
     }
 
-    /// Whether arrays pass unchanged.
-    pub fn is_identity(&self) -> bool {
-        matches!(self.0, Step::Same)
-    }
-
     pub fn apply(&self, array: &ArrayRef) -> Result<ArrayRef> {
         self.0.apply(array, None)
     }

@@ -1,7 +1,6 @@
 package dev.paimonscan.write;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -109,8 +108,6 @@ class BucketCountsTest extends BucketCountScenarios {
   void aTableWithNoPartitionsIsGuardedToo() throws Exception {
     FileStoreTable single = tables.create("id BIGINT");
     commit(single, prepare(single, "+I(3)"));
-    assertFalse(SafeWrites.mayHaveOtherCounts(single));
-    assertTrue(SafeWrites.mayHaveOtherCounts(BucketLayout.withCount(single, 64)));
     assertMismatch(
         () -> prepare(SafeWrites.withCounts(BucketLayout.withCount(single, 64)), "+I(3)"));
   }

@@ -14,6 +14,7 @@ import dev.paimonscan.compat.Release;
 import dev.paimonscan.servers.RestServer;
 import dev.paimonscan.write.replace.ReplaceSafeTables;
 import dev.paimonscan.write.replace.StagedReplace;
+import dev.paimonscan.write.replace.internal.schemas.Pins;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.ConcurrentModificationException;
@@ -249,7 +250,7 @@ class RestTest extends Scenarios {
     recover(name);
     assertEquals(rows, tables.rows(name));
     FileStoreTable table = (FileStoreTable) ReplaceSafeTables.load(catalog, name);
-    assertFalse(ReplaceSafeTables.isReplacedBetween(table, 0));
+    assertFalse(Pins.separate(table.schemaManager(), 0, table.schema().id()));
     table.tagManager().allTagNames().forEach(table::deleteTag);
     ExpireConfig all = ExpireConfig.builder().snapshotRetainMin(1).snapshotRetainMax(1).build();
     assertTrue(table.newExpireSnapshots().config(all).expire() > 0);

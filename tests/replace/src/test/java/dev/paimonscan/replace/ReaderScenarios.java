@@ -7,11 +7,9 @@ import static java.util.Collections.singletonMap;
 import static org.apache.paimon.types.DataTypes.INT;
 import static org.apache.paimon.types.DataTypes.STRING;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.paimonscan.compat.Release;
-import dev.paimonscan.write.replace.ReplaceSafeTables;
 import dev.paimonscan.write.replace.StagedReplace;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -88,8 +86,6 @@ abstract class ReaderScenarios extends OnACatalog {
           singletonList("new"), Tables.rows(from.copy(singletonMap("scan.snapshot-id", latest))));
     }
     assertFails("other side of a replace", () -> table.copy(all).newCommit("user"));
-    assertTrue(ReplaceSafeTables.isReplacedBetween(table, 0));
-    assertTrue(ReplaceSafeTables.isReplacedBetween(early, table.schema().id()));
   }
 
   @Test

@@ -81,12 +81,6 @@ public final class SafeWrites {
     }
   }
 
-  /** Whether a reader would miss rows by hashing keys with the table's count, now or later. */
-  public static boolean mayHaveOtherCounts(FileStoreTable table) {
-    return WriteOptions.hasBucketCountsPerPartition(table)
-        || WriteOptions.hasGuardedBuckets(table) && !BucketLayout.read(table).isUniform();
-  }
-
   /** The counts that the writers of a decorated table of fixed buckets hash with. */
   public static BucketLayout layoutOf(FileStoreTable table) {
     return table instanceof SafeTable

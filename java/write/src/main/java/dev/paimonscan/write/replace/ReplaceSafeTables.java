@@ -3,9 +3,7 @@ package dev.paimonscan.write.replace;
 import dev.paimonscan.write.replace.internal.catalogs.Host;
 import dev.paimonscan.write.replace.internal.paimon.Copies;
 import dev.paimonscan.write.replace.internal.paimon.Line;
-import dev.paimonscan.write.replace.internal.paimon.PaimonLine;
 import dev.paimonscan.write.replace.internal.schemas.Pin;
-import dev.paimonscan.write.replace.internal.schemas.Pins;
 import dev.paimonscan.write.replace.internal.schemas.TimeTravel;
 import java.io.IOException;
 import java.util.Map;
@@ -84,14 +82,6 @@ public final class ReplaceSafeTables {
     return Line.FEATURE.mismatch().isPresent()
         ? Optional.empty()
         : Optional.ofNullable(TimeTravel.across(table, scanOptions));
-  }
-
-  /**
-   * Whether a new definition lies between that schema and the table's, whichever is the earlier.
-   */
-  public static boolean isReplacedBetween(FileStoreTable table, long schemaId) {
-    Line.FEATURE.require();
-    return Pins.separate(PaimonLine.schemas(table), schemaId, table.schema().id());
   }
 
   private static Table current(Catalog catalog, Identifier identifier)

@@ -128,12 +128,9 @@ public final class NativeReader implements RecordReader<InternalRow> {
     }
 
     private int fileOf(int row) {
-      if (files == null) {
-        return NO_FILE;
-      }
-      long[] validity = batch.validity(shape.end);
-      boolean isNull = validity != null && (validity[row >>> 6] >>> row & 1) == 0;
-      return isNull ? NO_FILE : ((int[]) batch.values(shape.end))[row];
+      return files == null || HeapColumn.isNull(batch.validity(shape.end), row)
+          ? NO_FILE
+          : ((int[]) batch.values(shape.end))[row];
     }
 
     void release(int count) {

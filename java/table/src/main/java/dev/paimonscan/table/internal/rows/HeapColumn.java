@@ -109,7 +109,11 @@ public final class HeapColumn {
   }
 
   boolean isNull(int row) {
-    long[] bits = validity;
+    return isNull(validity, row);
+  }
+
+  /** {@code bits} is a batch's validity of one column, or {@code null} if it has no NULL. */
+  public static boolean isNull(long[] bits, int row) {
     return bits != null && (bits[row >>> 6] >>> row & 1) == 0;
   }
 
