@@ -60,6 +60,10 @@ public final class SparkInternals {
 
   public static final Feature SCANS = Feature.of("native scans in Spark", V2_0, V2_1);
 
+  /** In Spark 4 it is a member of a record, which code for Java 8 cannot call. */
+  public static final Reach AGGREGATES =
+      SCANS.method(SQL + "connector.expressions.aggregate.Aggregation", "aggregateExpressions");
+
   /** The classes that run UPDATE, DELETE and MERGE as queries of their own. */
   public static final List<String> ROW_LEVEL_COMMANDS =
       Collections.unmodifiableList(
@@ -102,6 +106,7 @@ public final class SparkInternals {
         SQL + "util.CaseInsensitiveStringMap");
     SCANS.constructor(CONNECTOR + "SparkTable", "org.apache.paimon.table.Table");
     SCANS.constructor(CONNECTOR + "PaimonScanBuilder", "org.apache.paimon.table.InnerTable");
+    SCANS.method(CONNECTOR + "PaimonScanBuilder", "pushedPartitionFilters");
     SCANS.constructor(
         CONNECTOR + "PaimonScan",
         "org.apache.paimon.table.InnerTable",

@@ -1,8 +1,11 @@
 package dev.paimonscan.flink;
 
 import dev.paimonscan.compat.OwnOptions;
+import dev.paimonscan.table.internal.engines.SoundPlanner;
+import dev.paimonscan.table.internal.planning.SoundBounds;
 import dev.paimonscan.write.internal.DecoratedTable;
 import java.util.Map;
+import org.apache.paimon.predicate.Predicate;
 import org.apache.paimon.table.FallbackReadFileStoreTable;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.Table;
@@ -39,14 +42,25 @@ final class NativeTable extends DecoratedTable {
 
   @Override
   public DataTableScan newScan() {
-    DataTableScan stock = wrapped.newScan();
-    return isSwitchedOn(wrapped) ? SoundScan.of(DataTableScan.class, stock, wrapped) : stock;
+    return sound(DataTableScan.class, wrapped.newScan());
   }
 
   @Override
   public StreamDataTableScan newStreamScan() {
-    StreamDataTableScan stock = wrapped.newStreamScan();
-    return isSwitchedOn(wrapped) ? SoundScan.of(StreamDataTableScan.class, stock, wrapped) : stock;
+    return sound(StreamDataTableScan.class, wrapped.newStreamScan());
+  }
+
+  private <T> T sound(Class<T> type, T stock) {
+    return isSwitchedOn(wrapped)
+        ? SoundPlanner.of(type, stock, given -> sound(this, given))
+        : stock;
+  }
+
+  /** A filter by which Paimon loses no row of a source's table. Flink puts NaN in no range. */
+  static Predicate sound(Table table, Predicate filter) {
+    return table instanceof NativeTable && isSwitchedOn(table)
+        ? SoundBounds.butForNaN(filter, table)
+        : filter;
   }
 
   static boolean isSwitchedOn(Table table) {

@@ -49,6 +49,18 @@ final class ScanSource extends DataTableSource {
     return new ScanSource(this);
   }
 
+  /** Flink tests the rows of a lookup itself, so its filter may be weaker. */
+  @Override
+  public LookupRuntimeProvider getLookupRuntimeProvider(LookupContext lookup) {
+    ScanSource sound = new ScanSource(this);
+    sound.predicate = NativeTable.sound(table, predicate);
+    return sound.paimonsLookup(lookup);
+  }
+
+  private LookupRuntimeProvider paimonsLookup(LookupContext lookup) {
+    return super.getLookupRuntimeProvider(lookup);
+  }
+
   @Override
   public ScanRuntimeProvider getScanRuntimeProvider(ScanContext scan) {
     ScanRuntimeProvider provider = super.getScanRuntimeProvider(scan);

@@ -1,8 +1,13 @@
 package dev.paimonscan.flink;
 
+import dev.paimonscan.table.internal.engines.FloatBounds;
 import dev.paimonscan.write.internal.WriteOptions;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.flink.table.connector.source.DynamicTableSource;
+import org.apache.flink.table.expressions.AggregateExpression;
 import org.apache.flink.table.factories.DynamicTableFactory;
+import org.apache.flink.table.types.DataType;
 import org.apache.paimon.flink.PaimonDataStreamScanProvider;
 import org.apache.paimon.flink.lookup.FileStoreLookupFunction;
 import org.apache.paimon.flink.source.DataTableSource;
@@ -38,6 +43,35 @@ final class ScanSource extends DataTableSource {
   /** Whether its rows are just those of its data files. */
   static boolean isPlain(Split split) {
     return split.getClass() == DataSplit.class;
+  }
+
+  @Override
+  public boolean applyAggregates(
+      List<int[]> groups, List<AggregateExpression> functions, DataType produced) {
+    List<String> columns = new ArrayList<>();
+    for (AggregateExpression function : functions) {
+      if (function.getFunctionDefinition().getClass().getName().matches(".*(Min|Max)AggFunction")) {
+        function.getArgs().forEach(column -> columns.add(column.getName()));
+      }
+    }
+    boolean mayBeWrong =
+        !unbounded
+            && table instanceof NativeTable
+            && NativeTable.isSwitchedOn(table)
+            && !FloatBounds.areWhole((NativeTable) table, partitionPredicate, columns);
+    return !mayBeWrong && super.applyAggregates(groups, functions, produced);
+  }
+
+  /** Flink tests the rows of a lookup itself, so its filter may be weaker. */
+  @Override
+  public LookupRuntimeProvider getLookupRuntimeProvider(LookupContext lookup) {
+    ScanSource sound = (ScanSource) copy();
+    sound.predicate = NativeTable.sound(table, predicate);
+    return sound.paimonsLookup(lookup);
+  }
+
+  private LookupRuntimeProvider paimonsLookup(LookupContext lookup) {
+    return super.getLookupRuntimeProvider(lookup);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.paimonscan.flink;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.data.GenericRow;
@@ -24,6 +25,28 @@ class OrcBoundsTest extends InWarehouse {
 
   private static GenericRow row(int key, String text, double number) {
     return GenericRow.of(key, BinaryString.fromString(text), number);
+  }
+
+  @Test
+  void soDoLookupsAndTheLeastValue() throws Exception {
+    create("t (k INT, c CHAR(4), d DOUBLE)", "file.format=orc lookup.cache=memory");
+    write(row(1, "a", Double.NaN), row(2, "a", -5), row(3, "a", 7));
+    write(row(4, "a", -0.0));
+    Session stream = new Session(Session.OURS, folder);
+    assertEquals("[+I[4]]", stream.first(1, "SELECT k FROM t WHERE d = 0").toString());
+    String lookup =
+        "SELECT t.k FROM (SELECT *, PROCTIME() AS seen FROM (VALUES 2, 3, 4) AS given(k)) f"
+            + " JOIN t FOR SYSTEM_TIME AS OF f.seen ON f.k = t.k WHERE d >= 0 AND d < 8";
+    assertEquals("[+I[3], +I[4]]", stream.rows(lookup).toString());
+    // With a NaN, Flink's own answer depends on the order of the rows.
+    assertFalse(takesTheLeastFromBounds(ours));
+    assertEquals(
+        !Cluster.LINE.equals("1.20"),
+        takesTheLeastFromBounds(Session.batch(Session.STOCK, folder)));
+  }
+
+  private static boolean takesTheLeastFromBounds(Session session) {
+    return session.environment.explainSql("SELECT MIN(d) FROM t").contains("aggregates=[");
   }
 
   @Test

@@ -7,9 +7,11 @@ import dev.paimonscan.write.replace.ReplaceSafeTables;
 import dev.paimonscan.write.replace.StagedReplace;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Collections;
 import java.util.ConcurrentModificationException;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.paimon.catalog.AbstractCatalog;
 import org.apache.paimon.catalog.Catalog;
 import org.apache.paimon.catalog.DelegateCatalog;
@@ -29,6 +31,7 @@ import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.StagedTable;
 import org.apache.spark.sql.connector.catalog.Table;
 import org.apache.spark.sql.connector.catalog.TableCatalog;
+import org.apache.spark.sql.connector.catalog.TableWritePrivilege;
 import org.apache.spark.sql.connector.expressions.Transform;
 import org.apache.spark.sql.types.StructType;
 
@@ -115,7 +118,8 @@ final class Additions {
     return result;
   }
 
-  Table loadForWriting(Identifier name) throws NoSuchTableException {
+  Table loadForWriting(Identifier name, Set<TableWritePrivilege> privileges)
+      throws NoSuchTableException {
     Table table = outer.loadTable(name);
     if (!(table instanceof SparkTable)) {
       return table;
@@ -124,9 +128,12 @@ final class Additions {
       boolean recovered =
           ReplaceSafeTables.makeWritable(paimon, paimonName(name), ((SparkTable) table).getTable());
       SparkTable current = (SparkTable) (recovered ? outer.loadTable(name) : table);
-      return current.getTable() instanceof FileStoreTable
-          ? Connector.table(SafeWrites.withCounts((FileStoreTable) current.getTable()))
-          : current;
+      if (!(current.getTable() instanceof FileStoreTable)) {
+        return current;
+      }
+      FileStoreTable counted = SafeWrites.withCounts((FileStoreTable) current.getTable());
+      boolean onlyInserts = privileges.equals(Collections.singleton(TableWritePrivilege.INSERT));
+      return Connector.table(onlyInserts ? counted : Connector.forChanges(counted));
     } catch (Catalog.TableNotExistException dropped) {
       throw new NoSuchTableException(name);
     } catch (IOException e) {

@@ -50,7 +50,7 @@ public final class SparkCatalog extends org.apache.paimon.spark.SparkCatalog
   @Override
   public Table loadTable(Identifier name, Set<TableWritePrivilege> privileges)
       throws NoSuchTableException {
-    return forWrites().loadForWriting(name);
+    return forWrites().loadForWriting(name, privileges);
   }
 
   @Override

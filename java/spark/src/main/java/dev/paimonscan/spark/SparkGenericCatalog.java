@@ -70,7 +70,7 @@ public final class SparkGenericCatalog extends org.apache.paimon.spark.SparkGene
   public Table loadTable(Identifier name, Set<TableWritePrivilege> privileges)
       throws NoSuchTableException {
     checkChange(name);
-    return additions().isPresent() ? forWrites().loadForWriting(name) : loadTable(name);
+    return additions().isPresent() ? forWrites().loadForWriting(name, privileges) : loadTable(name);
   }
 
   @Override

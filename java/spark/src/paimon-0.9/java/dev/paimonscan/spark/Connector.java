@@ -28,6 +28,11 @@ final class Connector {
     return new SparkTable(table);
   }
 
+  /** This line's queries are Paimon's own too. */
+  static FileStoreTable forChanges(FileStoreTable table) {
+    return table;
+  }
+
   static FileStoreTable withSessionOptions(FileStoreTable table, String catalog, Identifier name) {
     return OptionUtils.copyWithSQLConf(table, new HashMap<>());
   }

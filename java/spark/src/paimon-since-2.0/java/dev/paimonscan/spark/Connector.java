@@ -35,6 +35,10 @@ final class Connector {
     return SparkTable$.MODULE$.of(table);
   }
 
+  static FileStoreTable forChanges(FileStoreTable table) {
+    return ChangedTable.of(table);
+  }
+
   static FileStoreTable withSessionOptions(FileStoreTable table, String catalog, Identifier name) {
     return OptionUtils.copyWithSQLConf(table, catalog, name, new HashMap<>());
   }

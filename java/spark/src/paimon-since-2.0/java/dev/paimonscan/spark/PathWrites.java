@@ -1,31 +1,24 @@
 package dev.paimonscan.spark;
 
 import dev.paimonscan.compat.SparkInternals;
-import java.io.File;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import org.apache.paimon.CoreOptions;
-import org.apache.paimon.catalog.CatalogUtils;
-import org.apache.paimon.fs.Path;
 import org.apache.paimon.options.Options;
 import org.apache.paimon.spark.SparkSource;
 import org.apache.paimon.spark.SparkTable;
 import org.apache.paimon.spark.sources.PaimonSink;
-import org.apache.paimon.table.FileStoreTable;
+import org.apache.spark.sql.Dataset;
+import org.apache.spark.sql.Row;
+import org.apache.spark.sql.SQLContext;
+import org.apache.spark.sql.SaveMode;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.SparkSessionExtensions;
-import org.apache.spark.sql.catalyst.analysis.NoSuchTableException;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.catalyst.streaming.WriteToStream;
-import org.apache.spark.sql.connector.catalog.Identifier;
 import org.apache.spark.sql.connector.catalog.Table;
-import org.apache.spark.sql.connector.catalog.TableCatalog;
 import org.apache.spark.sql.execution.datasources.SaveIntoDataSourceCommand;
+import org.apache.spark.sql.sources.BaseRelation;
 import scala.Tuple2;
 
 /**
@@ -33,12 +26,6 @@ import scala.Tuple2;
  * {@code catalog} would. With no catalog, Paimon's V2 writer merges no keys and hashes no buckets.
  */
 final class PathWrites extends Rule<LogicalPlan> {
-  private static final String CATALOG = "catalog";
-  private static final String SETTING = "spark.sql.catalog.";
-  private static final List<String> OURS =
-      Arrays.asList(
-          "dev.paimonscan.spark.SparkCatalog", "dev.paimonscan.spark.SparkGenericCatalog");
-
   private final SparkSession session;
 
   private PathWrites(SparkSession session) {
@@ -55,81 +42,60 @@ final class PathWrites extends Rule<LogicalPlan> {
       return save((SaveIntoDataSourceCommand) plan);
     }
     if (plan instanceof WriteToStream && ((WriteToStream) plan).sink() instanceof PaimonSink) {
-      Object sink = ((WriteToStream) plan).sink();
-      throughCatalog(SparkInternals.SINK_OPTIONS.<Options>get(sink).toMap())
-          .ifPresent(table -> SparkInternals.SINK_TABLE.set(sink, table.getTable()));
+      redirect(((WriteToStream) plan).sink());
     }
     return plan;
   }
 
-  @SuppressWarnings({"unchecked", "cast"}) // Scala 2.12 and 2.13 declare other results.
   private LogicalPlan save(SaveIntoDataSourceCommand save) {
-    if (!(save.dataSource() instanceof SparkSource)) {
+    if (save.dataSource().getClass() != SparkSource.class) {
       return save;
     }
     Map<String, String> options = new HashMap<>();
     save.options().foreach(option -> options.put(option._1(), option._2()));
-    Optional<String> owner = owner(options);
-    if (!owner.isPresent()) {
-      return save;
-    }
-    Object named = save.options().$plus(new Tuple2<>(CATALOG, owner.get()));
-    return new SaveIntoDataSourceCommand(
-        save.query(),
-        save.dataSource(),
-        (scala.collection.immutable.Map<String, String>) named,
-        save.mode());
+    return PathOwner.find(session, options)
+        .map(
+            owner ->
+                new SaveIntoDataSourceCommand(
+                    save.query(), new Owned(owner), save.options(), save.mode()))
+        .orElse(save);
   }
 
-  private Optional<SparkTable> throughCatalog(Map<String, String> options) {
-    return owner(options)
-        .map(
-            catalog -> {
-              Map<String, String> named = new HashMap<>(options);
-              named.put(CATALOG, catalog);
-              return (SparkTable) new SparkSource().getTable(null, null, named);
+  private void redirect(Object sink) {
+    Map<String, String> options =
+        new HashMap<>(SparkInternals.SINK_OPTIONS.<Options>get(sink).toMap());
+    PathOwner.find(session, options)
+        .ifPresent(
+            owner -> {
+              options.putAll(owner.options);
+              Table table = owner.uncached(() -> new SparkSource().getTable(null, null, options));
+              SparkInternals.SINK_TABLE.set(sink, ((SparkTable) table).getTable());
             });
   }
 
-  /** Empty also if the writer has chosen a catalog. */
-  private Optional<String> owner(Map<String, String> options) {
-    if (options.containsKey(CATALOG) || !options.containsKey(CoreOptions.PATH.key())) {
-      return Optional.empty();
-    }
-    List<String> catalogs = new ArrayList<>();
-    conf()
-        .getAllConfs()
-        .foreach(
-            setting ->
-                setting._1().startsWith(SETTING)
-                    && OURS.contains(setting._2().trim())
-                    && catalogs.add(setting._1().substring(SETTING.length())));
-    Path path = CoreOptions.path(options);
-    return catalogs.stream().sorted().filter(catalog -> has(catalog, path)).findFirst();
-  }
+  /** Paimon's source, with the options that name the catalog. */
+  private static final class Owned extends SparkSource {
+    private final PathOwner owner;
 
-  private boolean has(String catalog, Path path) {
-    if (path.getParent() == null || !path.getParent().getName().endsWith(".db")) {
-      return false;
+    Owned(PathOwner owner) {
+      this.owner = owner;
     }
-    Identifier name =
-        Identifier.of(new String[] {CatalogUtils.database(path)}, CatalogUtils.table(path));
-    Table table;
-    try {
-      table =
-          ((TableCatalog) session.sessionState().catalogManager().catalog(catalog)).loadTable(name);
-    } catch (NoSuchTableException elsewhere) {
-      return false;
-    }
-    Object own = table instanceof SparkTable ? ((SparkTable) table).getTable() : null;
-    return own instanceof FileStoreTable
-        && qualified(((FileStoreTable) own).location()).equals(qualified(path));
-  }
 
-  /** Paimon takes a path with no scheme for a local one. */
-  private static Path qualified(Path path) {
-    return path.toUri().getScheme() == null
-        ? new Path("file:" + new File(path.toString()).getAbsolutePath())
-        : path;
+    @Override
+    @SuppressWarnings({"unchecked", "cast"}) // Scala 2.12 and 2.13 declare other results.
+    public BaseRelation createRelation(
+        SQLContext context,
+        SaveMode mode,
+        scala.collection.immutable.Map<String, String> given,
+        Dataset<Row> rows) {
+      scala.collection.immutable.Map<String, String> all = given;
+      for (Map.Entry<String, String> option : owner.options.entrySet()) {
+        all =
+            (scala.collection.immutable.Map<String, String>)
+                all.$plus(new Tuple2<>(option.getKey(), option.getValue()));
+      }
+      scala.collection.immutable.Map<String, String> named = all;
+      return owner.uncached(() -> super.createRelation(context, mode, named, rows));
+    }
   }
 }

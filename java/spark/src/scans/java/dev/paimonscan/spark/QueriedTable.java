@@ -1,15 +1,24 @@
 package dev.paimonscan.spark;
 
+import dev.paimonscan.compat.SparkInternals;
+import dev.paimonscan.table.internal.engines.FloatBounds;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.paimon.partition.PartitionPredicate;
 import org.apache.paimon.spark.PaimonScan;
 import org.apache.paimon.spark.PaimonScanBuilder;
 import org.apache.paimon.spark.SparkTable;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.spark.sql.connector.expressions.aggregate.AggregateFunc;
+import org.apache.spark.sql.connector.expressions.aggregate.Aggregation;
 import org.apache.spark.sql.connector.read.Scan;
 import org.apache.spark.sql.connector.read.ScanBuilder;
 import org.apache.spark.sql.util.CaseInsensitiveStringMap;
 
 /**
- * Paimon's table below a filter or a join. Its plain scans have {@link SoundFilters}, and may be
- * {@link JoinedScan}s.
+ * Paimon's table below a filter, an aggregate or a join. Its plain scans have {@link SoundFilters},
+ * and may be {@link JoinedScan}s.
  */
 final class QueriedTable extends SubstituteTable {
   private static final long serialVersionUID = 1L;
@@ -28,6 +37,24 @@ final class QueriedTable extends SubstituteTable {
       return stock;
     }
     return new PaimonScanBuilder(((PaimonScanBuilder) stock).table()) {
+      @Override
+      public boolean pushAggregation(Aggregation aggregation) {
+        List<String> columns = new ArrayList<>();
+        for (AggregateFunc function :
+            SparkInternals.AGGREGATES.<AggregateFunc[]>call(aggregation)) {
+          if (function.getClass().getSimpleName().matches("Min|Max")) {
+            Arrays.stream(function.references()).forEach(name -> columns.add(name.fieldNames()[0]));
+          }
+        }
+        List<PartitionPredicate> partitions = Arrays.asList(pushedPartitionFilters());
+        return (!(table() instanceof FileStoreTable)
+                || FloatBounds.areWhole(
+                    (FileStoreTable) table(),
+                    partitions.isEmpty() ? null : PartitionPredicate.and(partitions),
+                    columns))
+            && super.pushAggregation(aggregation);
+      }
+
       @Override
       public Scan build() {
         Scan scan = super.build();

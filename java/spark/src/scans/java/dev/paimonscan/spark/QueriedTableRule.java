@@ -2,6 +2,7 @@ package dev.paimonscan.spark;
 
 import dev.paimonscan.compat.OwnOptions;
 import org.apache.paimon.spark.SparkTable;
+import org.apache.spark.sql.catalyst.plans.logical.Aggregate;
 import org.apache.spark.sql.catalyst.plans.logical.Filter;
 import org.apache.spark.sql.catalyst.plans.logical.Join;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
@@ -9,8 +10,8 @@ import org.apache.spark.sql.catalyst.rules.Rule;
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2Relation;
 
 /**
- * Makes a {@link QueriedTable} of each table below a filter or a join. No rule of ours can run
- * between the building of scans and the use of their splits and runtime filters.
+ * Makes a {@link QueriedTable} of each table below a filter, an aggregate or a join. No rule of
+ * ours can run between the building of scans and the use of their splits and runtime filters.
  */
 final class QueriedTableRule extends Rule<LogicalPlan> {
   /** Otherwise only the tables of our own catalogs are read natively. */
@@ -22,10 +23,14 @@ final class QueriedTableRule extends Rule<LogicalPlan> {
 
   @Override
   public LogicalPlan apply(LogicalPlan plan) {
-    return plan.exists(node -> node instanceof Filter || node instanceof Join)
+    return plan.exists(node -> usesBounds(node) || node instanceof Join)
             && NativeScan.isSwitchedOn(conf())
         ? rewrite(plan, false, false)
         : plan;
+  }
+
+  private static boolean usesBounds(LogicalPlan plan) {
+    return plan instanceof Filter || plan instanceof Aggregate;
   }
 
   /**
@@ -37,17 +42,17 @@ final class QueriedTableRule extends Rule<LogicalPlan> {
         && conf().autoBroadcastJoinThreshold() >= conf().runtimeFilterCreationSideThreshold();
   }
 
-  private LogicalPlan rewrite(LogicalPlan plan, boolean isFiltered, boolean isJoined) {
+  private LogicalPlan rewrite(LogicalPlan plan, boolean isBounded, boolean isJoined) {
     if (!(plan instanceof DataSourceV2Relation)) {
       return plan.mapChildren(
           child ->
               rewrite(
                   child,
-                  isFiltered || plan instanceof Filter,
+                  isBounded || usesBounds(plan),
                   isJoined || plan instanceof Join && areJoinKeysFree()));
     }
     DataSourceV2Relation stock = (DataSourceV2Relation) plan;
-    if (!isFiltered && !isJoined
+    if (!isBounded && !isJoined
         || !(stock.table() instanceof SparkTable)
         || stock.table() instanceof QueriedTable
         || !(inAnyCatalog || stock.catalog().exists(Additions::isOurs))) {

@@ -4,6 +4,7 @@ import static dev.paimonscan.spark.Sessions.assertFails;
 import static dev.paimonscan.spark.Sessions.rows;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -115,7 +116,7 @@ class ExactMergeTest {
   }
 
   @Test
-  void aWriteByPathIsOursUnlessItNamesAnotherCatalog(@TempDir Path folder) {
+  void aWriteByPathIsOursUnlessItNamesAnotherCatalog(@TempDir Path folder) throws Exception {
     spark = Sessions.open(Map.of("warehouse", "file:" + folder));
     spark.sql(
         "CREATE TABLE t (id BIGINT, seq BIGINT, kind STRING) TBLPROPERTIES ("
@@ -125,6 +126,9 @@ class ExactMergeTest {
     DataFrameWriter<Row> writer =
         spark.sql("SELECT 1L id, 1L seq, '+I' kind").write().format("paimon").mode("append");
     assertFails("write.exact-merge=false", () -> writer.save(path));
+    assertFails("write.exact-merge=false", () -> writer.save(folder + "/db.db/t/."));
+    Path link = Files.createSymbolicLink(folder.resolve("link"), folder.resolve("db.db/t"));
+    assertFails("write.exact-merge=false", () -> writer.save(link.toString()));
     writer.option("catalog", "stock").save(path);
     assertFails("write.exact-merge=false", () -> insert("ours", "(2, 1, '+I')"));
     spark.sql("CALL sys.compact(table => 't')");
@@ -162,6 +166,31 @@ class ExactMergeTest {
       spark.table("changes").write().format("paimon").mode("append").save(path);
     }
     assertEquals(List.of("1|30|null"), rows(spark.sql("SELECT id, a, b FROM stock.db.t")));
+  }
+
+  @Test
+  void aWriteByPathSeesTheLatestSchemaAndIgnoresABrokenCatalog(@TempDir Path folder) {
+    spark = Sessions.open(Map.of("warehouse", "file:" + folder));
+    Sessions.addCatalog(spark, "broken", SparkCatalog.class, Map.of("metastore", "none"));
+    spark.sql("CREATE TABLE t (id INT)");
+    for (int id = 1; id <= 2; id++) {
+      spark
+          .sql("SELECT " + id + " id, 'x' z")
+          .write()
+          .format("paimon")
+          .mode("append")
+          .option("write.merge-schema", true)
+          .save(folder + "/db.db/t");
+    }
+    assertEquals(List.of("1|x", "2|x"), rows(spark.sql("SELECT * FROM t")));
+    spark.sql("ALTER TABLE stock.db.t ADD COLUMN y INT");
+    spark
+        .sql("SELECT 3 id, 'x' z, 7 y")
+        .write()
+        .format("paimon")
+        .mode("append")
+        .save(folder + "/db.db/t");
+    assertEquals(List.of("7"), rows(spark.sql("SELECT y FROM t WHERE id = 3")));
   }
 
   @Test

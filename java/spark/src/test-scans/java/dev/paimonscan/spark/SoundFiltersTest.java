@@ -68,6 +68,40 @@ class SoundFiltersTest {
     }
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"orc", "parquet"})
+  void theLeastAndGreatestAreThoseOfTheRows(String format) {
+    spark.sql(
+        "CREATE TABLE ends_%s (p INT, d DOUBLE) PARTITIONED BY (p) TBLPROPERTIES ('file.format'='%s')"
+            .formatted(format, format));
+    for (String file :
+        List.of("(0, double('NaN')), (0, 1)", "(0, 5)", "(1, 2), (1, 3)", "(1, NULL)")) {
+      spark.sql("INSERT INTO ends_" + format + " SELECT /*+ COALESCE(1) */ * FROM VALUES " + file);
+    }
+    String query = "SELECT min(d), max(d) FROM ends_" + format;
+    assertEquals(List.of("1.0|NaN"), rows(spark.sql(query)));
+    Dataset<Row> plain = spark.sql(query + " WHERE p = 1");
+    assertEquals(List.of("2.0|3.0"), rows(plain));
+    assertEquals(format.equals("parquet"), scans(plain).isEmpty());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"write-only", "deletion-vectors.enabled", "row-tracking.enabled"})
+  void aChangeFindsTheRowsThatAQueryFinds(String option) {
+    spark.sql("DROP TABLE IF EXISTS changed");
+    spark.sql(
+        "CREATE TABLE changed (k INT, d DOUBLE) TBLPROPERTIES ('file.format'='orc', '"
+            + option
+            + "'='true')");
+    spark.sql(
+        "INSERT INTO changed SELECT /*+ COALESCE(1) */ * FROM VALUES (1, 1), (2, double('NaN'))");
+    spark.sql("INSERT INTO changed VALUES (3, 7)");
+    spark.sql("UPDATE changed SET k = k * 10 WHERE d > 5");
+    assertEquals(List.of("1", "20", "30"), rows(spark.sql("SELECT k FROM changed")));
+    spark.sql("DELETE FROM changed WHERE d > 5");
+    assertEquals(List.of("1"), rows(spark.sql("SELECT k FROM changed")));
+  }
+
   @Test
   void paimonDoesLoseThem() {
     assertNotEquals(

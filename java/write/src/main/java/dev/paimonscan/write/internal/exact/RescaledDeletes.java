@@ -79,7 +79,7 @@ public final class RescaledDeletes {
               throw Refusals.of(
                   table.name(),
                   "a sort compaction would drop its kept deletes, and a late record could then"
-                      + " bring a row back. Compact it without order_by");
+                      + " bring a row back. Leave it unsorted");
             }
           });
     }
