@@ -1,4 +1,5 @@
-// Prints the rows of a Paimon table, with no JVM. Columns may be INT, BIGINT or STRING.
+// Prints the rows of a Paimon table, with no JVM. Columns may be INT, BIGINT, STRING, DECIMAL of up to 18 digits,
+// or TIMESTAMP, which is printed as a count since 1970.
 //
 //   cc read_table.c $(pkg-config --cflags --libs paimon-scan) -o read_table
 //   read_table --plan TABLE [SETTINGS [QUERY]]      a folder, or a table of the catalog in the settings
@@ -38,12 +39,18 @@ static PaimonScanSplit read_split(const char *path) {
 // Offsets are 0 at every depth, so `row` indexes the buffers.
 static void print_value(const struct ArrowSchema *field, const struct ArrowArray *column, int64_t row) {
   const uint8_t *valid = column->buffers[0];
+  int precision, scale;
   if (valid && !(valid[row / 8] >> row % 8 & 1)) {
     printf("NULL");
   } else if (strcmp(field->format, "i") == 0) {
     printf("%" PRId32, ((const int32_t *)column->buffers[1])[row]);
-  } else if (strcmp(field->format, "l") == 0) {
+  } else if (strcmp(field->format, "l") == 0 || strncmp(field->format, "ts", 2) == 0) {
     printf("%" PRId64, ((const int64_t *)column->buffers[1])[row]);
+  } else if (sscanf(field->format, "d:%d,%d", &precision, &scale) == 2 && precision <= 18) {
+    int64_t unscaled = ((const int64_t *)column->buffers[1])[2 * row], one = 1;  // the low half of 128 bits
+    for (int digit = 0; digit < scale; digit++) one *= 10;
+    printf("%s%" PRIdMAX, unscaled < 0 ? "-" : "", imaxabs(unscaled / one));
+    if (scale > 0) printf(".%0*" PRIdMAX, scale, imaxabs(unscaled % one));
   } else if (strcmp(field->format, "u") == 0) {
     const int32_t *offsets = column->buffers[1];
     fwrite((const char *)column->buffers[2] + offsets[row], 1, (size_t)(offsets[row + 1] - offsets[row]), stdout);
