@@ -52,6 +52,9 @@ final class Arguments {
         String[] pair = words.hasNext() ? words.next().split("=", 2) : new String[0];
         require(pair.length == 2, word + " takes KEY=VALUE");
         (word.equals("--option") ? tableOptions : catalogOptions).put(pair[0], pair[1]);
+      } else if (word.equals("--warehouse")) {
+        require(words.hasNext(), "--warehouse takes a folder or a URI");
+        catalogOptions.put("warehouse", words.next());
       } else if (word.equals("--rows") && command.equals("sample")) {
         rows = number(word, words, 0);
       } else if (word.equals("--idle") && command.equals("recover")) {

@@ -21,6 +21,7 @@ public final class Main {
           "",
           "  --option KEY=VALUE   a table option for this read, such as scan.snapshot-id=3",
           "  --catalog KEY=VALUE  a catalog or storage option, such as s3.endpoint=...",
+          "  --warehouse FOLDER   short for --catalog warehouse=FOLDER",
           "  --rows N             how many rows sample prints (10), or bench stores in a table (500000)",
           "",
           "  For recover:",

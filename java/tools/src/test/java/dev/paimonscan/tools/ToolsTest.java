@@ -75,7 +75,7 @@ class ToolsTest {
 
     assertRun(1, "recover", "shop.orders", "--catalog", catalog);
     assertPrinted("may still be running");
-    assertRun(0, "recover", "shop.orders", "--catalog", catalog, "--idle", "0");
+    assertRun(0, "recover", "shop.orders", "--warehouse", catalog.split("=", 2)[1], "--idle", "0");
     assertPrinted("Undid a replace");
     assertRun(0, "recover", "shop.orders", "--catalog", catalog);
     assertPrinted("nothing to recover");
