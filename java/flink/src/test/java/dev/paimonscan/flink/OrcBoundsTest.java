@@ -2,6 +2,8 @@ package dev.paimonscan.flink;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.data.GenericRow;
@@ -29,20 +31,20 @@ class OrcBoundsTest extends InWarehouse {
 
   @Test
   void soDoLookupsAndTheLeastValue() throws Exception {
-    create("t (k INT, c CHAR(4), d DOUBLE)", "file.format=orc lookup.cache=memory");
+    create("t (k INT, c CHAR(4), d DOUBLE)", "file.format=orc");
     write(row(1, "a", Double.NaN), row(2, "a", -5), row(3, "a", 7));
     write(row(4, "a", -0.0));
     Session stream = new Session(Session.OURS, folder);
     assertEquals("[+I[4]]", stream.first(1, "SELECT k FROM t WHERE d = 0").toString());
+    // Paimon 1.3 takes no bounds for MIN, and its lookups need RocksDB, which this cluster lacks.
+    assumeFalse(Cluster.LINE.equals("1.20"));
     String lookup =
         "SELECT t.k FROM (SELECT *, PROCTIME() AS seen FROM (VALUES 2, 3, 4) AS given(k)) f"
             + " JOIN t FOR SYSTEM_TIME AS OF f.seen ON f.k = t.k WHERE d >= 0 AND d < 8";
     assertEquals("[+I[3], +I[4]]", stream.rows(lookup).toString());
     // With a NaN, Flink's own answer depends on the order of the rows.
     assertFalse(takesTheLeastFromBounds(ours));
-    assertEquals(
-        !Cluster.LINE.equals("1.20"),
-        takesTheLeastFromBounds(Session.batch(Session.STOCK, folder)));
+    assertTrue(takesTheLeastFromBounds(Session.batch(Session.STOCK, folder)));
   }
 
   private static boolean takesTheLeastFromBounds(Session session) {
