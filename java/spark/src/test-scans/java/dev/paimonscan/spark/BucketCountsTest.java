@@ -3,6 +3,7 @@ package dev.paimonscan.spark;
 import static dev.paimonscan.spark.Sessions.assertFails;
 import static dev.paimonscan.spark.Sessions.rows;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import java.nio.file.Path;
 import java.util.List;
@@ -99,13 +100,12 @@ class BucketCountsTest {
   }
 
   @Test
-  void aStreamDoesTooAndPaimonsOwnWritersAreRefused() throws Exception {
+  void writesByPathDoTooAndPaimonsOwnWritersAreRefused() throws Exception {
     create(KEYED + "'bucket'='64', 'write-only'='true'");
     rescale(1);
     String row = "SELECT 1 pt, 3 k, 9 v";
     assertFails("changed from", () -> spark.sql("INSERT INTO stock.db.t " + row));
-    assertFails(
-        "changed from", () -> spark.sql(row).write().format("paimon").mode("append").save(path()));
+    spark.sql("SELECT 1 pt, 4 k, 0 v").write().format("paimon").mode("append").save(path());
     spark.sql("CREATE TABLE feed AS " + row);
     spark
         .readStream()
@@ -113,7 +113,6 @@ class BucketCountsTest {
         .load(path().replaceAll("t$", "feed"))
         .writeStream()
         .format("paimon")
-        .option("catalog", "ours")
         .option("checkpointLocation", folder.resolve("checkpoints").toString())
         .trigger(Trigger.AvailableNow())
         .start(path())
@@ -148,6 +147,7 @@ class BucketCountsTest {
 
   @Test
   void soDoesTheRescaleThatALargeInsertRunsOnPostponedBuckets() {
+    assumeFalse(Connector.RELEASE.equals("V2_0"), "Paimon 2.0 runs none");
     create(
         KEYED + "'bucket'='-2', 'sequence.field'='v', 'postpone.target-row-num-per-bucket'='100'");
     spark.sql("DELETE FROM t WHERE k < 10");

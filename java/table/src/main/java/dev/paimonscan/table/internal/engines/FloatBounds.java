@@ -1,10 +1,12 @@
 package dev.paimonscan.table.internal.engines;
 
+import dev.paimonscan.compat.ReadInternals;
 import dev.paimonscan.table.internal.planning.SoundBounds;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.paimon.io.DataFileMeta;
 import org.apache.paimon.partition.PartitionPredicate;
+import org.apache.paimon.schema.TableSchema;
 import org.apache.paimon.stats.SimpleStatsEvolution;
 import org.apache.paimon.stats.SimpleStatsEvolutions;
 import org.apache.paimon.table.FileStoreTable;
@@ -38,7 +40,8 @@ public final class FloatBounds {
     }
     SimpleStatsEvolutions evolutions =
         new SimpleStatsEvolutions(
-            id -> table.schemaManager().schema(id).fields(), table.schema().id());
+            id -> ReadInternals.SCHEMA.<TableSchema>call(table.schemaManager(), id).fields(),
+            table.schema().id());
     for (Split split :
         table.newReadBuilder().withPartitionFilter(partitions).newScan().plan().splits()) {
       if (!(split instanceof DataSplit)
