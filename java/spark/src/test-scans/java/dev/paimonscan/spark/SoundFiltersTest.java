@@ -115,6 +115,11 @@ class SoundFiltersTest {
     assertEquals(List.of("3"), rows(byTime));
     assertEquals(1, metric(scans(byTime).get(0), "numOutputRows"));
 
+    Dataset<Row> byValue = spark.sql("SELECT k FROM parquet WHERE d = 7");
+    assertEquals(List.of("8"), rows(byValue));
+    // The reader also lets the two NaNs through.
+    assertEquals(3, metric(scans(byValue).get(0), "numOutputRows"));
+
     // The files with a NaN have no bounds.
     Dataset<Row> byFloat = spark.sql("SELECT k FROM parquet WHERE d > 8");
     assertEquals(List.of("0", "3", "9"), rows(byFloat));

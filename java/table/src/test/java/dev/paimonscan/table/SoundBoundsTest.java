@@ -116,6 +116,35 @@ class SoundBoundsTest {
   }
 
   @Test
+  void noTestOfAFloatLosesARowInAnyPairOfValues() throws Exception {
+    float[] values = {Float.NaN, -0f, 0f, 1};
+    RowType type = RowType.of(DataTypes.FLOAT());
+    Table table = warehouse.create("t", type, "file.format=orc", "write-only=true");
+    List<InternalRow> rows = new ArrayList<>();
+    for (float first : values) {
+      for (float second : values) {
+        InternalRow[] file = {Warehouse.row(first), Warehouse.row(second)};
+        warehouse.commit(table, file);
+        rows.addAll(Arrays.asList(file));
+      }
+    }
+    PredicateBuilder is = new PredicateBuilder(type);
+    for (float literal : values) {
+      for (Predicate test :
+          Arrays.asList(
+              is.equal(0, literal),
+              is.notEqual(0, literal),
+              is.lessThan(0, literal),
+              is.greaterOrEqual(0, literal),
+              is.between(0, -0f, literal))) {
+        assertExact(table, rows, test);
+      }
+    }
+    long kept = plan(table, is.equal(0, 5f)).stream().mapToLong(Split::rowCount).sum();
+    assertEquals(8, kept, "the files that start with NaN");
+  }
+
+  @Test
   void aCharKeyIsLookedUpInTheBucketsOfItsPlainAndPaddedForms() throws Exception {
     RowType type = RowType.of(DataTypes.CHAR(3), DataTypes.INT());
     Table table = warehouse.create("t", type, "primary-key=f0", "bucket=8", "file.format=orc");

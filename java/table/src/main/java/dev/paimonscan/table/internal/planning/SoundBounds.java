@@ -130,11 +130,14 @@ public final class SoundBounds {
    */
   private Predicate alsoNaN(LeafPredicate leaf, String function, FieldRef field) {
     List<Object> literals = leaf.literals();
+    Predicate nan =
+        test(field, Equal.INSTANCE, Collections.singletonList(typed(Double.NaN, field)));
+    if (!findsHiddenNaN && leaf.equals(nan)) {
+      return leaf;
+    }
     if (!literals.stream().allMatch(x -> x instanceof Number && !Double.isNaN(asDouble(x)))) {
       return isNotNull(field);
     }
-    Predicate nan =
-        test(field, Equal.INSTANCE, Collections.singletonList(typed(Double.NaN, field)));
     List<Object> lows = new ArrayList<>(literals);
     List<Object> highs = new ArrayList<>(literals);
     lows.replaceAll(x -> asDouble(x) == 0 ? typed(-0.0, field) : x);
