@@ -119,7 +119,7 @@ class ReplaceTest extends InWarehouse {
             stopped.id, folder.toUri().toString(), true, SavepointFormatType.CANONICAL);
     String refusal = ExceptionUtils.stringifyException(assertThrows(Exception.class, drained::get));
     assertTrue(refusal.contains("a part of the query's rows"), refusal);
-    stopped.awaitTasks();
+    assertFalse(stopped.hasEnded());
     String savepoint =
         Cluster.RUNNING
             .stopWithSavepoint(
