@@ -36,6 +36,8 @@ final class ChangedTable extends DecoratedTable {
   @Override
   public SnapshotReader newSnapshotReader() {
     return SoundPlanner.of(
-        SnapshotReader.class, wrapped.newSnapshotReader(), given -> SoundBounds.of(given, wrapped));
+        SnapshotReader.class,
+        wrapped.newSnapshotReader(),
+        given -> SoundBounds.forOrc(given, wrapped));
   }
 }

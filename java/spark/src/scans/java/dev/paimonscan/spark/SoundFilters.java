@@ -21,7 +21,7 @@ final class SoundFilters {
     if (NativeScan.isSearch(stock)) {
       return stock;
     }
-    PaimonScan sound = with(stock, SoundBounds::of);
+    PaimonScan sound = with(stock, SoundBounds::forOrc);
     PaimonScan selective = with(stock, SoundBounds::butForNaN);
     boolean mayPruneMore =
         !selective.pushedDataFilters().equals(sound.pushedDataFilters())

@@ -3,6 +3,7 @@ package dev.paimonscan.table;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.paimonscan.table.internal.planning.SoundBounds;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -140,7 +141,11 @@ class SoundBoundsTest {
         assertExact(table, rows, test);
       }
     }
-    long kept = plan(table, is.equal(0, 5f)).stream().mapToLong(Split::rowCount).sum();
+    Predicate forEngines = SoundBounds.forOrc(is.equal(0, 5f), table);
+    long kept =
+        table.newReadBuilder().withFilter(forEngines).newScan().plan().splits().stream()
+            .mapToLong(Split::rowCount)
+            .sum();
     assertEquals(8, kept, "the files that start with NaN");
   }
 

@@ -42,25 +42,44 @@ public final class SoundBounds {
   /** Literals are not padded to more than this. */
   private static final int LONGEST_CHAR = 1024;
 
-  private final Table table;
-  private final boolean findsHiddenNaN;
-
-  private SoundBounds(Table table, boolean findsHiddenNaN) {
-    this.table = table;
-    this.findsHiddenNaN = findsHiddenNaN;
+  /** Which tests of a float are left to prune by. */
+  private enum FloatTests {
+    NONE,
+    THAT_NAN_FAILS,
+    ALL
   }
 
-  /** The result is {@code null} if nothing is left. It cannot prune by a float's lower limit. */
-  public static Predicate of(Predicate filter, Table table) {
-    return new SoundBounds(table, true).whole(filter);
+  private final Table table;
+  private final FloatTests floatTests;
+
+  private SoundBounds(Table table, FloatTests floatTests) {
+    this.table = table;
+    this.floatTests = floatTests;
   }
 
   /**
-   * As {@link #of}, but it prunes by every range, and so may lose a NaN that an ORC file's bounds
-   * leave out. That does no harm if there is no such file, or if the engine puts NaN in no range.
+   * The result is {@code null} if nothing is left. It prunes by no float, since Paimon 1.3 also
+   * leaves a whole row group out of a Parquet file's bounds if that holds a NaN.
+   */
+  public static Predicate of(Predicate filter, Table table) {
+    return new SoundBounds(table, FloatTests.NONE).whole(filter);
+  }
+
+  /**
+   * For an engine whose reader gets no other filter than its planner. It loses no row of an ORC
+   * file, and still prunes by the tests of a float that NaN fails.
+   */
+  public static Predicate forOrc(Predicate filter, Table table) {
+    return new SoundBounds(table, FloatTests.THAT_NAN_FAILS).whole(filter);
+  }
+
+  /**
+   * As {@link #forOrc}, but it prunes by every range, and so may lose a NaN that an ORC file's
+   * bounds leave out. That does no harm if there is no such file, or if the engine puts NaN in no
+   * range.
    */
   public static Predicate butForNaN(Predicate filter, Table table) {
-    return new SoundBounds(table, false).whole(filter);
+    return new SoundBounds(table, FloatTests.ALL).whole(filter);
   }
 
   /** Whether the split has an ORC file, or is of a kind that does not tell. */
@@ -113,7 +132,7 @@ public final class SoundBounds {
       return alsoTruncated(leaf, function, field);
     }
     if (field.type().isAnyOf(DataTypeRoot.FLOAT, DataTypeRoot.DOUBLE)) {
-      return alsoNaN(leaf, function, field);
+      return floatTests == FloatTests.NONE ? isNotNull(field) : alsoNaN(leaf, function, field);
     }
     if (!field.type().is(DataTypeRoot.CHAR)) {
       return filter;
@@ -132,7 +151,7 @@ public final class SoundBounds {
     List<Object> literals = leaf.literals();
     Predicate nan =
         test(field, Equal.INSTANCE, Collections.singletonList(typed(Double.NaN, field)));
-    if (!findsHiddenNaN && leaf.equals(nan)) {
+    if (floatTests == FloatTests.ALL && leaf.equals(nan)) {
       return leaf;
     }
     if (!literals.stream().allMatch(x -> x instanceof Number && !Double.isNaN(asDouble(x)))) {
@@ -145,7 +164,9 @@ public final class SoundBounds {
     switch (function) {
       case "GreaterThan":
       case "GreaterOrEqual":
-        return findsHiddenNaN ? isNotNull(field) : test(field, GreaterOrEqual.INSTANCE, lows);
+        return floatTests == FloatTests.ALL
+            ? test(field, GreaterOrEqual.INSTANCE, lows)
+            : isNotNull(field);
       case "LessThan":
       case "LessOrEqual":
         return PredicateBuilder.or(test(field, LessOrEqual.INSTANCE, highs), nan);
