@@ -52,15 +52,17 @@ final class NativeTable extends DecoratedTable {
 
   private <T> T sound(Class<T> type, T stock) {
     return isSwitchedOn(wrapped)
-        ? SoundPlanner.of(type, stock, given -> sound(this, given))
+        ? SoundPlanner.of(type, stock, given -> SoundBounds.butForNaN(given, wrapped))
         : stock;
   }
 
   /** A filter by which Paimon loses no row of a source's table. Flink puts NaN in no range. */
   static Predicate sound(Table table, Predicate filter) {
-    return table instanceof NativeTable && isSwitchedOn(table)
-        ? SoundBounds.butForNaN(filter, table)
-        : filter;
+    return readsNatively(table) ? SoundBounds.butForNaN(filter, table) : filter;
+  }
+
+  static boolean readsNatively(Table table) {
+    return table instanceof NativeTable && isSwitchedOn(table);
   }
 
   static boolean isSwitchedOn(Table table) {

@@ -56,8 +56,7 @@ final class ScanSource extends DataTableSource {
     }
     boolean mayBeWrong =
         !unbounded
-            && table instanceof NativeTable
-            && NativeTable.isSwitchedOn(table)
+            && NativeTable.readsNatively(table)
             && !FloatBounds.areWhole((NativeTable) table, partitionPredicate, columns);
     return !mayBeWrong && super.applyAggregates(groups, functions, produced);
   }

@@ -92,7 +92,7 @@ final class ReplaceStrategy extends SparkStrategy {
   }
 
   @SuppressWarnings({"unchecked", "cast"}) // Scala 2.12 and 2.13 declare other results.
-  private static Map<String, String> with(Map<String, String> map, Tuple2<String, String> entry) {
+  static Map<String, String> with(Map<String, String> map, Tuple2<String, String> entry) {
     return (Map<String, String>) map.$plus(entry);
   }
 }

@@ -82,7 +82,6 @@ final class PathWrites extends Rule<LogicalPlan> {
     }
 
     @Override
-    @SuppressWarnings({"unchecked", "cast"}) // Scala 2.12 and 2.13 declare other results.
     public BaseRelation createRelation(
         SQLContext context,
         SaveMode mode,
@@ -90,9 +89,7 @@ final class PathWrites extends Rule<LogicalPlan> {
         Dataset<Row> rows) {
       scala.collection.immutable.Map<String, String> all = given;
       for (Map.Entry<String, String> option : owner.options.entrySet()) {
-        all =
-            (scala.collection.immutable.Map<String, String>)
-                all.$plus(new Tuple2<>(option.getKey(), option.getValue()));
+        all = ReplaceStrategy.with(all, new Tuple2<>(option.getKey(), option.getValue()));
       }
       scala.collection.immutable.Map<String, String> named = all;
       return owner.uncached(() -> super.createRelation(context, mode, named, rows));

@@ -4,7 +4,9 @@ import dev.paimonscan.compat.SparkInternals;
 import dev.paimonscan.table.internal.engines.FloatBounds;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.paimon.partition.PartitionPredicate;
 import org.apache.paimon.spark.PaimonScan;
 import org.apache.paimon.spark.PaimonScanBuilder;
@@ -37,6 +39,9 @@ final class QueriedTable extends SubstituteTable {
       return stock;
     }
     return new PaimonScanBuilder(((PaimonScanBuilder) stock).table()) {
+      /** Spark offers an aggregation more than once, and each check plans the table. */
+      private final Map<List<String>, Boolean> checked = new HashMap<>();
+
       @Override
       public boolean pushAggregation(Aggregation aggregation) {
         List<String> columns = new ArrayList<>();
@@ -46,13 +51,17 @@ final class QueriedTable extends SubstituteTable {
             Arrays.stream(function.references()).forEach(name -> columns.add(name.fieldNames()[0]));
           }
         }
-        List<PartitionPredicate> partitions = Arrays.asList(pushedPartitionFilters());
-        return (!(table() instanceof FileStoreTable)
-                || FloatBounds.areWhole(
-                    (FileStoreTable) table(),
-                    partitions.isEmpty() ? null : PartitionPredicate.and(partitions),
-                    columns))
+        return checked.computeIfAbsent(columns, this::areBoundsWhole)
             && super.pushAggregation(aggregation);
+      }
+
+      private boolean areBoundsWhole(List<String> columns) {
+        List<PartitionPredicate> partitions = Arrays.asList(pushedPartitionFilters());
+        return !(table() instanceof FileStoreTable)
+            || FloatBounds.areWhole(
+                (FileStoreTable) table(),
+                partitions.isEmpty() ? null : PartitionPredicate.and(partitions),
+                columns);
       }
 
       @Override

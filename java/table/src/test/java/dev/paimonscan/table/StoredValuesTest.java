@@ -54,6 +54,17 @@ class StoredValuesTest {
     warehouse = new Warehouse(folder);
   }
 
+  /** Changes every column of the table t to text, and compares the readers. */
+  private void assertSameAsText(RowType type) throws Exception {
+    for (String column : type.getFieldNames()) {
+      warehouse.catalog.alterTable(
+          Identifier.create("db", "t"),
+          SchemaChange.updateColumnType(column, DataTypes.STRING()),
+          false);
+    }
+    Rows.assertSameAsPaimon(warehouse.table("t"), query -> query);
+  }
+
   private static Timestamp nanos(int nanos) {
     return Timestamp.fromEpochMillis(1_700_000_000_000L, nanos);
   }
@@ -91,13 +102,7 @@ class StoredValuesTest {
       warehouse.commit(
           table, Warehouse.row(time, new GenericArray(new Object[] {time, null}), time));
     }
-    for (String column : type.getFieldNames()) {
-      warehouse.catalog.alterTable(
-          Identifier.create("db", "t"),
-          SchemaChange.updateColumnType(column, DataTypes.STRING()),
-          false);
-    }
-    Rows.assertSameAsPaimon(warehouse.table("t"), query -> query);
+    assertSameAsText(type);
   }
 
   @ParameterizedTest
@@ -233,13 +238,7 @@ class StoredValuesTest {
       rows[size] = Warehouse.row(map(keys), new GenericMap(texts));
     }
     warehouse.commit(table, rows);
-    for (String column : type.getFieldNames()) {
-      warehouse.catalog.alterTable(
-          Identifier.create("db", "t"),
-          SchemaChange.updateColumnType(column, DataTypes.STRING()),
-          false);
-    }
-    Rows.assertSameAsPaimon(warehouse.table("t"), query -> query);
+    assertSameAsText(type);
   }
 
   @ParameterizedTest

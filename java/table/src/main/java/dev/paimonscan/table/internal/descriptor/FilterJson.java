@@ -95,6 +95,19 @@ public final class FilterJson {
         : null;
   }
 
+  /** Adds the names of the top-level columns that the filter tests. */
+  public static void addColumns(Predicate filter, Set<String> names) {
+    if (filter instanceof CompoundPredicate) {
+      ((CompoundPredicate) filter).children().forEach(child -> addColumns(child, names));
+    } else if (filter instanceof LeafPredicate) {
+      FieldRef field = plainColumn((LeafPredicate) filter);
+      names.addAll(
+          field != null
+              ? Collections.singletonList(field.name())
+              : ((LeafPredicate) filter).fieldNames());
+    }
+  }
+
   /** A class of the user's own keeps its package, so that it matches nothing. */
   public static String paimonName(Object part) {
     return part.getClass().getName().replace("org.apache.paimon.predicate.", "");

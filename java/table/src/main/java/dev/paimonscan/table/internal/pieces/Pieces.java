@@ -8,7 +8,6 @@ import dev.paimonscan.table.internal.builder.BuilderHandler;
 import dev.paimonscan.table.internal.builder.Query;
 import dev.paimonscan.table.internal.builder.TableParts;
 import dev.paimonscan.table.internal.descriptor.FilterJson;
-import dev.paimonscan.table.internal.planning.DataPlanning;
 import dev.paimonscan.table.internal.reading.NativeTableRead;
 import dev.paimonscan.table.internal.reading.PaimonsRead;
 import java.util.ArrayList;
@@ -89,7 +88,7 @@ public final class Pieces {
     Set<String> listed = new HashSet<>();
     PredicateBuilder.splitAnd(query.filter).stream()
         .filter(Pieces::listsValues)
-        .forEach(test -> DataPlanning.addColumns(test, listed));
+        .forEach(test -> FilterJson.addColumns(test, listed));
     List<String> keys = parts.own.schema().trimmedPrimaryKeys();
     return !keys.isEmpty() && listed.containsAll(keys);
   }

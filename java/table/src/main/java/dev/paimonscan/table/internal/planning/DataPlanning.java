@@ -6,7 +6,6 @@ import dev.paimonscan.table.internal.builder.Query;
 import dev.paimonscan.table.internal.builder.TableParts;
 import dev.paimonscan.table.internal.descriptor.FilterJson;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -75,7 +74,7 @@ public final class DataPlanning {
       return builder;
     }
     Set<String> tested = new HashSet<>();
-    addColumns(query.filter, tested);
+    FilterJson.addColumns(query.filter, tested);
     Map<Integer, DataField> fields = new LinkedHashMap<>();
     builder.readType().getFields().forEach(field -> fields.put(field.id(), field));
     for (DataField field : table.rowType().getFields()) {
@@ -87,18 +86,6 @@ public final class DataPlanning {
     // A read type is set only if need be: given one, Paimon 1.4 can leave out files of BLOBs.
     boolean covered = needed.equals(builder.readType().getFields());
     return covered ? builder : builder.withReadType(new RowType(needed));
-  }
-
-  public static void addColumns(Predicate filter, Set<String> names) {
-    if (filter instanceof CompoundPredicate) {
-      ((CompoundPredicate) filter).children().forEach(child -> addColumns(child, names));
-    } else if (filter instanceof LeafPredicate) {
-      FieldRef field = FilterJson.plainColumn((LeafPredicate) filter);
-      names.addAll(
-          field != null
-              ? Collections.singletonList(field.name())
-              : ((LeafPredicate) filter).fieldNames());
-    }
   }
 
   /** Whether Paimon may see the limit: some releases count rows that the filter has yet to test. */

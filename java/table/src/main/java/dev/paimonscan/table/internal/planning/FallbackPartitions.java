@@ -75,7 +75,7 @@ public final class FallbackPartitions {
       return false;
     }
     Set<String> tested = new HashSet<>();
-    DataPlanning.addColumns(filter, tested);
+    FilterJson.addColumns(filter, tested);
     Object rules =
         ReadInternals.AUTHORIZE.call(
             branch.catalogEnvironment().tableQueryAuth(branch.coreOptions()),

@@ -100,7 +100,7 @@ public final class SoundBounds {
   /** Under data evolution, Paimon does find row ids. */
   private boolean testsTracking(Predicate filter) {
     Set<String> columns = new HashSet<>();
-    DataPlanning.addColumns(filter, columns);
+    FilterJson.addColumns(filter, columns);
     return columns.contains(SpecialFields.SEQUENCE_NUMBER.name())
         || columns.contains(SpecialFields.ROW_ID.name())
             && !CoreOptions.fromMap(table.options()).dataEvolutionEnabled();

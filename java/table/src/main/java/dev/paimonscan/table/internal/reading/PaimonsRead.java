@@ -4,6 +4,7 @@ import dev.paimonscan.compat.Release;
 import dev.paimonscan.table.MetadataSplit;
 import dev.paimonscan.table.internal.builder.Query;
 import dev.paimonscan.table.internal.builder.TableParts;
+import dev.paimonscan.table.internal.descriptor.FilterJson;
 import dev.paimonscan.table.internal.pieces.KeyRange;
 import dev.paimonscan.table.internal.pieces.Piece;
 import dev.paimonscan.table.internal.pieces.RowRange;
@@ -84,7 +85,7 @@ public final class PaimonsRead implements TableRead {
     Set<String> unread = new LinkedHashSet<>();
     if (executeFilter && Release.hostIsBefore(Release.V2_1)) {
       // These releases skip a filter that tests a column which is not read.
-      DataPlanning.addColumns(query.filter, unread);
+      FilterJson.addColumns(query.filter, unread);
     }
     if (split instanceof Piece) {
       return narrowed(ofPiece((Piece) split, unread));
